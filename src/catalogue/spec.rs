@@ -1,0 +1,143 @@
+//! A feature with its options, in libvmaf's syntax: `float_ssim=enable_lcs=true:scale=2`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::option::OptionValue;
+use super::{Feature, Key, OptionInfo};
+use crate::{Error, Format, Result, suggest};
+
+/// A feature, and a valid value for each of its options.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spec {
+    feature: Feature,
+    /// In the order of [`Feature::options`].
+    values: Vec<OptionValue>,
+}
+
+impl Spec {
+    /// The feature with its default options.
+    pub fn new(feature: Feature) -> Self {
+        Self { feature, values: feature.options().iter().map(OptionInfo::default_value).collect() }
+    }
+
+    /// The same spec with one option set.
+    pub fn with(mut self, option: &str, value: &str) -> Result<Self> {
+        let (feature, options) = (self.feature, self.feature.options());
+        let Some(index) = options.iter().position(|known| known.name() == option) else {
+            let what = format!("{feature} option");
+            return Err(suggest::unknown(&what, option, options.iter().map(OptionInfo::name)));
+        };
+        self.values[index] = options[index].parse(value).ok_or_else(|| {
+            let (accepts, value) = (options[index].accepts(), value.escape_debug());
+            Error::Usage(format!("{feature} option `{option}` takes {accepts}, not `{value}`"))
+        })?;
+        Ok(self)
+    }
+
+    /// The feature.
+    pub fn feature(&self) -> Feature {
+        self.feature
+    }
+
+    /// Refuses a format outside the feature's domain, and names the limit.
+    pub fn check(&self, format: Format) -> Result<()> {
+        let domain = self.feature.entry().domain;
+        domain(self, format).map_err(|reason| Error::Refused(format!("{} {reason}", self.feature)))
+    }
+
+    /// The outputs for clips of `format`.
+    pub fn keys(&self, format: Format) -> Vec<Key> {
+        (self.feature.entry().keys)(self, format)
+    }
+
+    /// `stem` with the suffixes of the changed options, which libvmaf sorts by option name.
+    pub(crate) fn suffixed(&self, stem: &str) -> Key {
+        let mut changed: Vec<_> = self.changed().collect();
+        changed.sort_by_key(|(option, _)| option.name());
+        let suffixes = changed.into_iter().filter_map(|(option, value)| {
+            option.suffix.map(|suffix| match value {
+                OptionValue::Flag(_) => format!("_{suffix}"),
+                _ => format!("_{suffix}_{value}"),
+            })
+        });
+        Key::per_frame(std::iter::once(stem.to_owned()).chain(suffixes).collect::<String>())
+    }
+
+    fn changed(&self) -> impl Iterator<Item = (&'static OptionInfo, &OptionValue)> {
+        let all = self.feature.options().iter().zip(&self.values);
+        all.filter(|(option, value)| option.default_value() != **value)
+    }
+}
+
+/// Typed access for twinproof's own extractors and definitions. A wrong name or type is a bug in
+/// the caller, and panics.
+#[doc(hidden)]
+impl Spec {
+    pub fn flag(&self, option: &str) -> bool {
+        let OptionValue::Flag(value) = self.value(option) else { self.misread(option) };
+        *value
+    }
+
+    pub fn integer(&self, option: &str) -> i64 {
+        let OptionValue::Integer(value) = self.value(option) else { self.misread(option) };
+        *value
+    }
+
+    pub fn number(&self, option: &str) -> f64 {
+        let OptionValue::Number(value) = self.value(option) else { self.misread(option) };
+        *value
+    }
+
+    pub fn text(&self, option: &str) -> &str {
+        let OptionValue::Text(value) = self.value(option) else { self.misread(option) };
+        value
+    }
+
+    fn value(&self, option: &str) -> &OptionValue {
+        match self.feature.options().iter().position(|known| known.name() == option) {
+            Some(index) => &self.values[index],
+            None => self.misread(option),
+        }
+    }
+
+    fn misread(&self, option: &str) -> ! {
+        panic!("{} has no option `{option}` of that type", self.feature)
+    }
+}
+
+impl From<Feature> for Spec {
+    fn from(feature: Feature) -> Self {
+        Self::new(feature)
+    }
+}
+
+impl FromStr for Spec {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, options) = text.split_once('=').unwrap_or((text, ""));
+        let mut spec = Self::new(name.trim().parse()?);
+        let mut seen = Vec::new();
+        for setting in options.split(':').map(str::trim).filter(|setting| !setting.is_empty()) {
+            let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
+            spec = spec.with(option, value)?;
+            if seen.contains(&option) {
+                return Err(Error::Usage(format!("{name} option `{option}` is given twice")));
+            }
+            seen.push(option);
+        }
+        Ok(spec)
+    }
+}
+
+/// The canonical form: only changed options, in catalogue order.
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.feature.name())?;
+        for (index, (option, value)) in self.changed().enumerate() {
+            write!(f, "{}{}={value}", if index == 0 { '=' } else { ':' }, option.name())?;
+        }
+        Ok(())
+    }
+}
