@@ -1,0 +1,48 @@
+//! What a feature implements to become a CPU extractor.
+
+use twinproof::claim::Ground;
+use twinproof::trace::Trace;
+use twinproof::{Extractor, Format, Frame, Result, Spec, Values};
+
+use super::Cpu;
+use crate::host::check_frames;
+
+pub(super) struct Entry {
+    /// Allocates all that the clip will need. The format is inside the spec's domain.
+    pub create: fn(&Cpu, &Spec, Format) -> Box<dyn Kernel>,
+    /// A ground for each reduction and libm site of the feature's definition.
+    pub claim: &'static [(&'static str, Ground)],
+}
+
+pub(super) trait Kernel: Send {
+    /// Scores frames of the format that the kernel was created for. With `trace`, the same code
+    /// runs and also records its terms; without, it allocates nothing.
+    fn frame(&mut self, reference: &Frame, distorted: &Frame, trace: Option<&mut Trace>);
+
+    fn finish(self: Box<Self>) -> Values;
+}
+
+/// A kernel behind the check that its frames have the right format.
+pub(super) struct Checked {
+    pub format: Format,
+    pub kernel: Box<dyn Kernel>,
+}
+
+impl Extractor for Checked {
+    fn push(&mut self, reference: &Frame, distorted: &Frame) -> Result<()> {
+        check_frames(self.format, [reference, distorted])?;
+        self.kernel.frame(reference, distorted, None);
+        Ok(())
+    }
+
+    fn push_traced(&mut self, reference: &Frame, distorted: &Frame) -> Result<Trace> {
+        check_frames(self.format, [reference, distorted])?;
+        let mut trace = Trace::default();
+        self.kernel.frame(reference, distorted, Some(&mut trace));
+        Ok(trace)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Values> {
+        Ok(self.kernel.finish())
+    }
+}

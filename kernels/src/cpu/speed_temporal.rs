@@ -1,0 +1,5 @@
+//! `speed_temporal`: pending.
+
+use super::kernel::Entry;
+
+pub(super) const ENTRY: Entry = Entry { create: |_, _, _| unimplemented!(), claim: &[] };

@@ -1,0 +1,1 @@
+//! `cambi`: pending.

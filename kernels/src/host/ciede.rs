@@ -1,0 +1,1 @@
+//! `ciede`: pending.

@@ -1,0 +1,1 @@
+//! `float_ms_ssim`: pending.

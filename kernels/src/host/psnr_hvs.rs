@@ -1,0 +1,1 @@
+//! `psnr_hvs`: pending.

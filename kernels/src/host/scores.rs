@@ -1,0 +1,44 @@
+//! Collects outputs, and files them under the catalogue's keys.
+
+use twinproof::{Format, Key, Series, Spec, Values};
+
+/// The outputs so far. Each frame gives its values in the order of [`Spec::keys`].
+pub struct Scores {
+    keys: Vec<Key>,
+    /// The per-frame values, frame after frame.
+    rows: Vec<f64>,
+}
+
+impl Scores {
+    pub fn new(spec: &Spec, format: Format) -> Self {
+        Self { keys: spec.keys(format), rows: Vec::new() }
+    }
+
+    /// Appends values of the current frame.
+    pub fn push(&mut self, values: impl IntoIterator<Item = f64>) {
+        self.rows.extend(values);
+    }
+
+    pub fn finish(self) -> Values {
+        self.finish_with([])
+    }
+
+    /// `whole_clip` gives the values of the whole-clip keys, in order.
+    pub fn finish_with(self, whole_clip: impl IntoIterator<Item = f64>) -> Values {
+        let (clip_keys, frame_keys): (Vec<_>, Vec<_>) =
+            self.keys.into_iter().partition(|key| key.whole_clip);
+        let stride = frame_keys.len();
+        assert!(self.rows.len().is_multiple_of(stride), "each frame must give one value a key");
+        let columns = frame_keys.into_iter().enumerate().map(|(column, key)| {
+            (
+                key.name,
+                Series::PerFrame(self.rows.iter().skip(column).step_by(stride).copied().collect()),
+            )
+        });
+        let clip = clip_keys
+            .into_iter()
+            .zip(whole_clip)
+            .map(|(key, value)| (key.name, Series::WholeClip(value)));
+        columns.chain(clip).collect()
+    }
+}

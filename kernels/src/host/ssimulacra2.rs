@@ -1,0 +1,1 @@
+//! `ssimulacra2`: pending.
