@@ -16,6 +16,8 @@
 //! ```
 
 mod cpu;
+mod gpu;
 mod host;
 
 pub use cpu::{Cpu, Level};
+pub use gpu::{Api, Gpu};
