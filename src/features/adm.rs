@@ -1,9 +1,57 @@
-//! `adm`: pending.
+//! Options, keys and domain of `adm`.
 
-use crate::catalogue::Entry;
+use super::adm_options as shared;
+use crate::catalogue::{Entry, Key, OptionInfo, need_side};
+use crate::{Format, Spec};
 
 pub const ENTRY: Entry = Entry {
-    options: &[],
-    keys: |_, _| Vec::new(),
-    domain: |_, _| Err("is not implemented yet".to_owned()),
+    options: &[
+        shared::DEBUG,
+        shared::CSF_SCALE,
+        shared::CSF_DIAGONAL_SCALE,
+        shared::DLM_WEIGHT,
+        shared::GAIN_LIMIT,
+        shared::VIEW_DISTANCE,
+        shared::DISPLAY_HEIGHT.with_suffix("rdh"),
+        OptionInfo::integer(
+            "adm_csf_mode",
+            0,
+            [0, 3],
+            "2",
+            "the contrast sensitivity: 0 Watson's, 1 Barten's, 2 their blend, 3 the blend refitted",
+        )
+        .with_suffix("csf"),
+        shared::NOISE_WEIGHT,
+        OptionInfo::flag("adm_skip_aim", false, "report no additive impairment"),
+        shared::SKIP_SCALE0,
+        shared::MIN_VAL,
+    ],
+    keys,
+    domain,
 };
+
+fn keys(spec: &Spec, _: Format) -> Vec<Key> {
+    shared::stems(spec).iter().map(|stem| spec.suffixed(&format!("integer_{stem}"))).collect()
+}
+
+fn domain(spec: &Spec, format: Format) -> Result<(), String> {
+    need_side(format, 0, 33)?;
+    let height = spec.integer("adm_ref_display_height");
+    let distance = spec.number("adm_norm_view_dist");
+    // Nearer than this, the finest scale's weights outgrow their 16 bits.
+    if distance * (height as f64) < 3240.0 {
+        return Err(format!(
+            "needs adm_norm_view_dist × adm_ref_display_height of at least 3240, \
+             and this is {distance} × {height}"
+        ));
+    }
+    let blended = spec.integer("adm_csf_mode") >= 2;
+    let tabulated =
+        matches!((height, distance), (720, 5.0) | (1080 | 2160, 3.0 | 5.0) | (2160, 1.5));
+    if blended && !tabulated {
+        return Err("has blended sensitivities only for these display heights and viewing \
+                    distances: 720 at 5; 1080 at 3 or 5; 2160 at 1.5, 3 or 5"
+            .to_owned());
+    }
+    Ok(())
+}

@@ -1,6 +1,7 @@
 //! The catalogue's entries, one module a feature.
 
 pub mod adm;
+pub mod adm_options;
 pub mod cambi;
 pub mod ciede;
 pub mod float_adm;
