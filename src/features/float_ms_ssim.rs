@@ -1,9 +1,46 @@
-//! `float_ms_ssim`: pending.
+//! Options, keys and domain of `float_ms_ssim`.
 
-use crate::catalogue::Entry;
+use super::float_ssim::{CLIP_DB, ENABLE_DB, WINDOW};
+use crate::catalogue::{Entry, Key, OptionInfo, need_chroma, need_side};
+use crate::{Format, Spec};
+
+const SCALES: usize = 5;
 
 pub const ENTRY: Entry = Entry {
-    options: &[],
-    keys: |_, _| Vec::new(),
-    domain: |_, _| Err("is not implemented yet".to_owned()),
+    options: &[
+        OptionInfo::flag(
+            "enable_lcs",
+            false,
+            "add luma's mean luminance, contrast and structure at each scale",
+        ),
+        ENABLE_DB,
+        CLIP_DB,
+        OptionInfo::flag("enable_chroma", false, "score Cb and Cr too, each as if it were luma"),
+    ],
+    keys,
+    domain,
 };
+
+fn keys(spec: &Spec, _: Format) -> Vec<Key> {
+    let mut keys = vec![Key::per_frame("float_ms_ssim")];
+    if spec.flag("enable_lcs") {
+        for term in ["l", "c", "s"] {
+            let name = |scale| format!("float_ms_ssim_{term}_scale{scale}");
+            keys.extend((0..SCALES).map(name).map(Key::per_frame));
+        }
+    }
+    if spec.flag("enable_chroma") {
+        keys.extend(["float_ms_ssim_cb", "float_ms_ssim_cr"].map(Key::per_frame));
+    }
+    keys
+}
+
+fn domain(spec: &Spec, format: Format) -> Result<(), String> {
+    let least = WINDOW << (SCALES - 1);
+    need_side(format, 0, least)?;
+    if spec.flag("enable_chroma") {
+        need_chroma(format)?;
+        need_side(format, 1, least)?;
+    }
+    Ok(())
+}

@@ -1,9 +1,21 @@
-//! `psnr_hvs`: pending.
+//! Options, keys and domain of `psnr_hvs`.
 
-use crate::catalogue::Entry;
+use crate::catalogue::{Entry, Key, need_chroma, need_side};
+use crate::{Format, Spec};
 
 pub const ENTRY: Entry = Entry {
     options: &[],
-    keys: |_, _| Vec::new(),
-    domain: |_, _| Err("is not implemented yet".to_owned()),
+    keys: |_, _| {
+        ["psnr_hvs_y", "psnr_hvs_cb", "psnr_hvs_cr", "psnr_hvs"].map(Key::per_frame).into()
+    },
+    domain,
 };
+
+fn domain(_: &Spec, format: Format) -> Result<(), String> {
+    if format.depth() > 12 {
+        return Err(format!("takes at most 12 bits, and this clip has {}", format.depth()));
+    }
+    need_chroma(format)?;
+    need_side(format, 0, 8)?;
+    need_side(format, 1, 8)
+}
