@@ -11,6 +11,7 @@ pub mod float_ms_ssim;
 pub mod float_psnr;
 pub mod float_ssim;
 pub mod float_vif;
+pub mod half_size;
 pub mod libm;
 pub mod motion;
 pub mod psnr;
