@@ -1,0 +1,27 @@
+//! How to evaluate a definition in machine arithmetic.
+
+/// A math library.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Library {
+    /// The one that this program is linked with, as libvmaf would be.
+    #[default]
+    Host,
+    /// A correctly rounded one.
+    Correct,
+}
+
+/// The settings of [`crate::evaluate`]. The default is the reference.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The library behind every libm site, tables included.
+    pub library: Library,
+    /// Libm sites that call the binary32 form of their function, whatever the reference calls.
+    pub binary32_sites: Vec<String>,
+    /// Does the arithmetic in Berkeley SoftFloat, and reports each site's exceptions.
+    pub softfloat: bool,
+    /// Keeps every term of this frame, planes included.
+    #[doc(hidden)]
+    pub traced_frame: Option<usize>,
+}

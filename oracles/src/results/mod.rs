@@ -1,0 +1,11 @@
+//! What running a definition gives: the reference's evaluation, and the oracle's certificate.
+
+mod certificate;
+mod enclosure;
+mod evaluation;
+mod site;
+
+pub use certificate::{Certificate, CertifiedTerm, Tier};
+pub use enclosure::Enclosure;
+pub use evaluation::{Class, Evaluation, Term};
+pub use site::{ExactSum, Flags, Headroom, SiteKind, SiteReport, Wrap};
