@@ -2,6 +2,7 @@
 
 mod kernel;
 mod level;
+mod squares;
 mod workers;
 
 mod adm;

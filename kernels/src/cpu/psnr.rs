@@ -2,11 +2,12 @@
 
 use twinproof::claim::Ground;
 use twinproof::trace::Trace;
-use twinproof::{Format, Frame, Sample, Spec, Values};
+use twinproof::{Format, Frame, Spec, Values};
 
 use super::Cpu;
 use super::kernel::{Entry, Kernel};
-use super::level::vectorized;
+use super::squares::{Magnitudes, RUN, Square};
+use super::workers::strips;
 use crate::host::psnr::Closing;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -18,51 +19,36 @@ pub(super) const ENTRY: Entry = Entry {
     ],
 };
 
-const STRIP_SAMPLES: usize = 1 << 16;
-
 struct Psnr {
     cpu: Cpu,
-    totals: Vec<u64>,
+    /// Each thread's share of each plane's sum.
+    shares: Vec<[u64; 3]>,
     closing: Closing,
 }
 
 fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> {
     Box::new(Psnr {
         cpu: cpu.clone(),
-        totals: cpu.workers.scratch(|| 0),
+        shares: cpu.workers.scratch(|| [0; 3]),
         closing: Closing::new(spec, format),
     })
 }
 
-impl Psnr {
-    fn plane_sse<T: Sample>(&mut self, frames: [&Frame; 2], plane: usize) -> u64 {
-        let [reference, distorted] =
-            frames.map(|frame| frame.plane::<T>(plane).samples.chunks(STRIP_SAMPLES));
-        self.cpu.workers.run(&mut self.totals, reference.zip(distorted), |total, (a, b)| {
-            *total += vectorized!(self.cpu.isa, _ => strip_sse(a, b));
-        });
-        self.totals.iter_mut().map(std::mem::take).sum()
-    }
-}
-
-#[inline(always)]
-fn strip_sse<T: Sample>(reference: &[T], distorted: &[T]) -> u64 {
-    let errors =
-        reference.iter().zip(distorted).map(|(&a, &b)| u32::from(a.into().abs_diff(b.into())));
-    errors.map(|error| u64::from(error * error)).sum()
-}
-
 impl Kernel for Psnr {
     fn frame(&mut self, reference: &Frame, distorted: &Frame, trace: Option<&mut Trace>) {
-        let mut sse = [0; 3];
-        let sse = &mut sse[..self.closing.planes()];
-        for (plane, sse) in sse.iter_mut().enumerate() {
-            *sse = match reference.format().depth() {
-                8 => self.plane_sse::<u8>([reference, distorted], plane),
-                _ => self.plane_sse::<u16>([reference, distorted], plane),
-            };
-        }
-        self.closing.push(sse, trace);
+        let (format, planes) = (reference.format(), self.closing.planes());
+        let errors = Magnitudes::Errors(reference, distorted);
+        let runs = (0..planes).flat_map(|plane| {
+            let offset = format.plane_offset(plane);
+            strips(format.plane_area(plane), RUN)
+                .map(move |run| (plane, offset + run.start..offset + run.end))
+        });
+        self.shares.fill([0; 3]);
+        self.cpu.workers.run(&mut self.shares, runs, |share, (plane, run)| {
+            share[plane] += errors.tally(self.cpu.isa, run, Square::Exact).squares;
+        });
+        let sse = [0, 1, 2].map(|plane| self.shares.iter().map(|share| share[plane]).sum());
+        self.closing.push(&sse[..planes], trace);
     }
 
     fn finish(self: Box<Self>) -> Values {
