@@ -1,8 +1,10 @@
 //! The CPU extractors: vectorised through run-time dispatch, and threaded.
 
+mod full_row;
 mod kernel;
 mod level;
 mod squares;
+mod widths;
 mod workers;
 
 mod adm;

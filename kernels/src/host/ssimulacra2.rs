@@ -1,1 +1,0 @@
-//! `ssimulacra2`: pending.
