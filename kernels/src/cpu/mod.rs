@@ -20,6 +20,8 @@ mod float_vif;
 mod motion;
 mod psnr;
 mod psnr_hvs;
+mod separable;
+mod speed;
 mod speed_chroma;
 mod speed_temporal;
 mod ssim;
