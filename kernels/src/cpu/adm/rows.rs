@@ -1,0 +1,87 @@
+//! Row buffers with margins, so that vector loops need no scalar head or tail.
+//!
+//! Column x lives in cell `MARGIN + x`. A loop may run over cells on either side of the columns
+//! that matter; what it computes there is never read into a result.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, SimdBase};
+
+/// The lanes of the widest vector of 32-bit values.
+pub const MARGIN: usize = 16;
+
+/// The cells of `columns`.
+pub fn cells(columns: &Range<usize>) -> Range<usize> {
+    MARGIN + columns.start..MARGIN + columns.end
+}
+
+/// The first cell of each aligned vector that overlaps `columns`.
+#[inline(always)]
+pub fn vectors<S: Simd>(_: S, columns: &Range<usize>) -> impl Iterator<Item = usize> {
+    let lanes = S::i32s::LEN;
+    let Range { start, end } = cells(columns);
+    (start / lanes..end.div_ceil(lanes)).map(move |vector| vector * lanes)
+}
+
+#[inline(always)]
+pub fn load<S: Simd, V: SimdBase<S>>(simd: S, row: &[V::Element], cell: usize) -> V {
+    V::from_slice(simd, &row[cell..cell + V::LEN])
+}
+
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element], cell: usize, vector: V) {
+    vector.store_slice(&mut row[cell..cell + V::LEN]);
+}
+
+/// Zeroed rows of 32-bit values, each aligned to the widest vector.
+pub struct Rows<T> {
+    storage: Vec<T>,
+    origin: usize,
+    stride: usize,
+}
+
+impl<T: Copy + Default> Rows<T> {
+    pub fn new(width: usize, count: usize) -> Self {
+        // An odd number of cache lines keeps the rows out of each other's cache sets.
+        let stride = width.next_multiple_of(2 * MARGIN) + 3 * MARGIN;
+        let storage = vec![T::default(); stride * count + MARGIN];
+        let origin = storage.as_ptr().align_offset(MARGIN * size_of::<T>()) % MARGIN;
+        Self { storage, origin, stride }
+    }
+
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> &[T] {
+        &self.storage[self.origin + index * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, index: usize) -> &mut [T] {
+        let stride = self.stride;
+        &mut self.run_mut(index..index + 1)[..stride]
+    }
+
+    /// Consecutive rows, back to back.
+    #[inline(always)]
+    pub fn run_mut(&mut self, rows: Range<usize>) -> &mut [T] {
+        &mut self.storage[self.origin..][rows.start * self.stride..rows.end * self.stride]
+    }
+
+    #[inline(always)]
+    pub fn three(&self, first: usize) -> [&[T]; 3] {
+        [self.row(first), self.row(first + 1), self.row(first + 2)]
+    }
+
+    #[inline(always)]
+    pub fn several_mut<const N: usize>(&mut self, first: usize) -> [&mut [T]; N] {
+        let stride = self.stride;
+        let mut rows = self.run_mut(first..first + N).chunks_exact_mut(stride);
+        std::array::from_fn(
+            #[inline(always)]
+            |_| rows.next().expect("the run holds N rows"),
+        )
+    }
+}

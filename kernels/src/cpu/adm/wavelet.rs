@@ -1,0 +1,133 @@
+//! One row of a Daubechies-2 analysis step, in any arithmetic.
+//!
+//! Output i filters inputs 2i − 1 to 2i + 2, down the columns and then along the row. The vertical
+//! pass stores even and odd columns apart, so the horizontal one decimates without a shuffle.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::rows::{MARGIN, Rows, load, store, vectors};
+use crate::cpu::level::{Isa, vectorized};
+use crate::host::adm::mirror;
+
+/// The pair of 4-tap filters.
+pub trait Filter: Copy {
+    type Value: Copy + Default;
+    type Vector<S: Simd>: SimdBase<S, Element = Self::Value>;
+
+    /// The low-pass and the high-pass result.
+    fn apply<S: Simd>(self, simd: S, taps: [Self::Vector<S>; 4]) -> [Self::Vector<S>; 2];
+}
+
+/// The rows that [`vertical`] writes: low-pass even and odd columns, then high-pass.
+pub const PHASE_ROWS: usize = 4;
+
+/// The inputs that `outputs` read, on an axis of `side` inputs.
+pub fn support(outputs: &Range<usize>, side: usize) -> Range<usize> {
+    (2 * outputs.start).saturating_sub(1)..side.min(2 * outputs.end + 1)
+}
+
+/// Filters four whole input rows, as far as the output `columns` need.
+pub fn vertical<F: Filter, T: Copy + Default>(
+    isa: Isa,
+    filter: F,
+    (rows, convert): ([&[T]; 4], impl Fn(T) -> F::Value + Copy),
+    columns: &Range<usize>,
+    phases: &mut Rows<F::Value>,
+) {
+    let width = rows[0].len();
+    let inputs = support(columns, width);
+    let pairs = inputs.start / 2..inputs.end.div_ceil(2);
+    vectorized!(isa, simd => filter_columns(simd, filter, rows, convert, &pairs, phases));
+
+    let place = |x: isize| (x.rem_euclid(2) as usize, MARGIN.wrapping_add_signed(x.div_euclid(2)));
+    for outside in [-1, width as isize, width as isize + 1] {
+        let [from, to] = [mirror(outside, width) as isize, outside].map(place);
+        for band in [0, 2] {
+            phases.row_mut(band + to.0)[to.1] = phases.row(band + from.0)[from.1];
+        }
+    }
+}
+
+#[inline(always)]
+fn filter_columns<S: Simd, F: Filter, T: Copy + Default>(
+    simd: S,
+    filter: F,
+    rows: [&[T]; 4],
+    convert: impl Fn(T) -> F::Value + Copy,
+    pairs: &Range<usize>,
+    phases: &mut Rows<F::Value>,
+) {
+    let (lanes, width) = (F::Vector::<S>::LEN, rows[0].len());
+    let [a, b, c, d] = [rows[0], &rows[1][..width], &rows[2][..width], &rows[3][..width]];
+    let [low_even, low_odd, high_even, high_odd] = phases.several_mut(0);
+    let mut padded = [[T::default(); 2 * MARGIN]; 4];
+    for cell in vectors(simd, pairs) {
+        let x = 2 * (cell - MARGIN);
+        let end = x + 2 * lanes;
+        let block = if end <= width {
+            [&a[x..end], &b[x..end], &c[x..end], &d[x..end]]
+        } else {
+            pad(rows, x, &mut padded);
+            let [a, b, c, d] = &padded;
+            [&a[..2 * lanes], &b[..2 * lanes], &c[..2 * lanes], &d[..2 * lanes]]
+        };
+        let left = filter.apply(simd, converted(simd, block, 0, convert));
+        let right = filter.apply(simd, converted(simd, block, lanes, convert));
+        let (low, high) = (left[0].deinterleave(right[0]), left[1].deinterleave(right[1]));
+        store(low_even, cell, low.0);
+        store(low_odd, cell, low.1);
+        store(high_even, cell, high.0);
+        store(high_odd, cell, high.1);
+    }
+}
+
+/// A frame's rows have no margin, so their last, partial vector is copied.
+#[cold]
+fn pad<T: Copy>(rows: [&[T]; 4], from: usize, padded: &mut [[T; 2 * MARGIN]; 4]) {
+    for (row, padded) in rows.iter().zip(padded) {
+        padded[..row.len() - from].copy_from_slice(&row[from..]);
+    }
+}
+
+#[inline(always)]
+fn converted<S: Simd, V: SimdBase<S>, T: Copy>(
+    simd: S,
+    [a, b, c, d]: [&[T]; 4],
+    x: usize,
+    convert: impl Fn(T) -> V::Element + Copy,
+) -> [V; 4] {
+    [
+        V::from_fn(simd, |lane| convert(a[x + lane])),
+        V::from_fn(simd, |lane| convert(b[x + lane])),
+        V::from_fn(simd, |lane| convert(c[x + lane])),
+        V::from_fn(simd, |lane| convert(d[x + lane])),
+    ]
+}
+
+/// Finishes `columns` of the approximation band and of the three detail bands.
+pub fn horizontal<F: Filter>(
+    isa: Isa,
+    filter: F,
+    phases: &Rows<F::Value>,
+    columns: &Range<usize>,
+    [approximation, h, v, d]: [&mut [F::Value]; 4],
+) {
+    for (first, low, high) in [(0, approximation, v), (2, h, d)] {
+        vectorized!(isa, simd => {
+            let (even, odd) = (phases.row(first), phases.row(first + 1));
+            for cell in vectors(simd, columns) {
+                let taps = [
+                    load(simd, odd, cell - 1),
+                    load(simd, even, cell),
+                    load(simd, odd, cell),
+                    load(simd, even, cell + 1),
+                ];
+                let results = filter.apply(simd, taps);
+                store(low, cell, results[0]);
+                store(high, cell, results[1]);
+            }
+        });
+    }
+}

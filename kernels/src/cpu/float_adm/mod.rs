@@ -1,0 +1,147 @@
+//! `float_adm`: the row pipeline of [`super::adm`] in binary32.
+//!
+//! Lanes hold columns, and each does the reference's operations in its order, with no fused
+//! multiply-add and with true division.
+
+mod decouple;
+mod masking;
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use twinproof::Sample;
+use twinproof::claim::Ground;
+use twinproof::trace::Trace;
+
+use super::adm::pyramid::Pyramid;
+use super::adm::rows::Rows;
+use super::adm::stages::{Stages, Weighted};
+use super::adm::wavelet::{Filter, horizontal, vertical};
+use super::kernel::Entry;
+use super::level::{Isa, vectorized};
+use crate::host::adm::{Norms, Sums};
+use crate::host::float_adm::{HIGH_PASS, LOW_PASS, ScalePlan};
+
+pub(super) const ENTRY: Entry = Entry {
+    create: |cpu, spec, format| {
+        let stages = |scale| Binary32 {
+            isa: cpu.isa,
+            plan: ScalePlan::new(spec, format, scale),
+            sample_unit: 1.0 / (1 << (format.depth() - 8)) as f32,
+        };
+        Box::new(Pyramid::new(cpu, spec, format, stages))
+    },
+    claim: &[
+        ("csf.log10", Ground::HostLibm),
+        ("csf.pow", Ground::HostLibm),
+        ("csf.exp", Ground::HostLibm),
+        ("threshold.sum", Ground::OrderedSum),
+        ("term.powf", Ground::HostLibm),
+        ("den.sum", Ground::OrderedSum),
+        ("num.sum", Ground::OrderedSum),
+        ("aim.sum", Ground::OrderedSum),
+        ("norm.powf", Ground::HostLibm),
+        ("noise.powf", Ground::HostLibm),
+        ("scales.sum", Ground::OrderedSum),
+    ],
+};
+
+struct Binary32 {
+    isa: Isa,
+    plan: ScalePlan,
+    /// One step of a sample on the 8-bit scale: a power of two.
+    sample_unit: f32,
+}
+
+/// The reference starts each sum from +0, which changes only a sum of four −0s. The tap of 0.84
+/// gives −0 only for an input of −0, and no sample is that.
+#[derive(Clone, Copy)]
+struct Daubechies;
+
+impl Filter for Daubechies {
+    type Value = f32;
+    type Vector<S: Simd> = S::f32s;
+
+    #[inline(always)]
+    fn apply<S: Simd>(self, _: S, [a, b, c, d]: [S::f32s; 4]) -> [S::f32s; 2] {
+        [
+            a * LOW_PASS[0] + b * LOW_PASS[1] + c * LOW_PASS[2] + d * LOW_PASS[3],
+            a * HIGH_PASS[0] + b * HIGH_PASS[1] + c * HIGH_PASS[2] + d * HIGH_PASS[3],
+        ]
+    }
+}
+
+/// `x` · `factor`, formed in binary64 and narrowed.
+#[inline(always)]
+fn wide_product<S: Simd>(x: S::f32s, factor: f64) -> S::f32s {
+    let (low, high) = x.widen();
+    (low * factor).narrow(high * factor)
+}
+
+impl Stages for Binary32 {
+    type Value = f32;
+    type Sum = f32;
+
+    fn filter_samples<T: Sample>(
+        &self,
+        rows: [&[T]; 4],
+        columns: &Range<usize>,
+        phases: &mut Rows<f32>,
+    ) {
+        let unit = self.sample_unit;
+        let centred = move |sample: T| f32::from(sample.into()) * unit - 128.0;
+        vertical(self.isa, Daubechies, (rows, centred), columns, phases);
+    }
+
+    fn filter_approximation(
+        &self,
+        rows: [&[f32]; 4],
+        columns: &Range<usize>,
+        phases: &mut Rows<f32>,
+    ) {
+        vertical(self.isa, Daubechies, (rows, std::convert::identity), columns, phases);
+    }
+
+    fn filter_row(&self, phases: &Rows<f32>, columns: &Range<usize>, bands: [&mut [f32]; 4]) {
+        horizontal(self.isa, Daubechies, phases, columns, bands);
+    }
+
+    fn decouple(&self, signals: &mut Rows<f32>, columns: &Range<usize>) {
+        vectorized!(self.isa, simd => decouple::split(simd, signals, self.plan.gain_limit, columns));
+    }
+
+    fn weigh(&self, signals: &Rows<f32>, columns: &Range<usize>, weighted: &mut Weighted<f32>) {
+        let weights = self.plan.weights;
+        vectorized!(self.isa, simd => masking::weigh(simd, weights, signals, columns, weighted));
+    }
+
+    fn threshold(
+        &self,
+        rows: [&Weighted<f32>; 3],
+        signal: usize,
+        columns: &Range<usize>,
+        threshold: &mut [f32],
+    ) {
+        if self.plan.with_masking {
+            vectorized!(self.isa, simd => masking::threshold(simd, rows, signal, columns, threshold));
+        }
+    }
+
+    fn pool(
+        &self,
+        magnitudes: &mut Rows<f32>,
+        thresholds: &Rows<f32>,
+        columns: &Range<usize>,
+    ) -> Sums<f32> {
+        let power = self.plan.power;
+        vectorized!(self.isa, simd => masking::pool(simd, power, magnitudes, thresholds, columns))
+    }
+
+    fn close(&self, rows: &[Sums<f32>], trace: Option<&mut Trace>) -> Norms {
+        self.plan.close(rows, trace)
+    }
+
+    fn record(trace: &mut Trace, name: String, width: usize, plane: Vec<f32>) {
+        trace.reals(name, width, plane);
+    }
+}
