@@ -1,1 +1,0 @@
-//! `cambi`: pending.
