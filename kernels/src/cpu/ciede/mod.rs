@@ -2,7 +2,7 @@
 //!
 //! Every binary64 library call of the reference feeds a value that is stored as binary32. The
 //! vector code encloses that value: if both ends round alike, it has the reference's bits. A pixel
-//! with any [`Doubt`](doubt::Doubt) is computed again by [`Levels::difference`], which calls the library.
+//! with any [`Doubt`] is computed again by [`Levels::difference`], which calls the library.
 //!
 //! The proofs allow the library 4 ulp (2⁻⁵⁰, relative) in `pow`, `atan2`, `sin`, `cos` and `exp`;
 //! glibc states at most 1.

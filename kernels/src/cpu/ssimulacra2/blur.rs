@@ -63,15 +63,38 @@ impl Filter {
     }
 }
 
+/// Exchanges the two off-diagonal 4x4 quarters, then transposes each quarter. Only the first step
+/// moves values between 128-bit halves, which is the costly kind of shuffle.
 #[inline(always)]
-pub(super) fn transpose<S: Simd>(simd: S, mut lines: [f32x8<S>; TILE]) -> [f32x8<S>; TILE] {
-    // Each perfect shuffle rotates an element's six-bit index by one place.
-    for _ in 0..TILE.ilog2() {
-        let before = lines;
-        for i in 0..TILE / 2 {
-            (lines[2 * i], lines[2 * i + 1]) =
-                simd.interleave_f32x8(before[i], before[i + TILE / 2]);
-        }
+pub(super) fn transpose<S: Simd>(mut lines: [f32x8<S>; TILE]) -> [f32x8<S>; TILE] {
+    for i in 0..TILE / 2 {
+        let (upper, lower) = (lines[i].split(), lines[i + TILE / 2].split());
+        (lines[i], lines[i + TILE / 2]) = (upper.0.combine(lower.0), upper.1.combine(lower.1));
+    }
+    for [a, b, c, d] in lines.as_chunks_mut().0 {
+        let (even, odd) = (interleave_halves(*a, *c), interleave_halves(*b, *d));
+        (*a, *b) = interleave_halves(even.0, odd.0);
+        (*c, *d) = interleave_halves(even.1, odd.1);
     }
     lines
+}
+
+/// `interleave`, on the low four lanes and on the high four apart.
+#[inline(always)]
+fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unpack(avx2: Avx2, a: __m256, b: __m256) -> (__m256, __m256) {
+                (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b))
+            }
+        );
+        let (low, high) = unpack(avx2, a.into(), b.into());
+        return (low.simd_into(a.simd), high.simd_into(a.simd));
+    }
+    let (a, b) = (a.split(), b.split());
+    let (low, high) = (a.0.interleave(b.0), a.1.interleave(b.1));
+    (low.0.combine(high.0), low.1.combine(high.1))
 }

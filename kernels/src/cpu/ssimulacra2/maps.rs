@@ -26,20 +26,29 @@ pub(super) fn edge_change<S: Simd>(pixels: [f32x8<S>; 2], blurred: &Moments<S>) 
     (after + 1.0) / (before + 1.0) - 1.0
 }
 
-/// Adds a row of both maps to `sums`. The three maps are lanes, so each sum keeps its order.
-#[inline(always)]
-pub(super) fn add_row<S: Simd>(simd: S, sums: &mut Sums, ssim: &[f64], edge: &[f64]) {
-    let [[a, b, c], [a4, b4, c4]] = *sums;
-    let mut first = f64x4::load_array(simd, [0.0, a, b, c]);
-    let mut fourth = f64x4::load_array(simd, [0.0, a4, b4, c4]);
-    let (zero, signs) = (f64x4::splat(simd, 0.0), f64x4::load_array(simd, [1.0, 1.0, 1.0, -1.0]));
-    for (&ssim, &edge) in ssim.iter().zip(edge) {
-        let signed = f64x2::splat(simd, ssim).combine(f64x2::splat(simd, edge)) * signs;
-        // Unlike `max`, this keeps a NaN at every level.
-        let term = signed.simd_lt(zero).select(zero, signed);
-        let square = term * term;
-        first += term;
-        fourth += square * square;
+/// The sums so far. The three maps are lanes, so each sum keeps its order; lane 0 repeats lane 1.
+#[derive(Default)]
+pub(super) struct RunningSums([[f64; 4]; 2]);
+
+impl RunningSums {
+    #[inline(always)]
+    pub fn add_row<S: Simd>(&mut self, simd: S, ssim: &[f64], edge: &[f64]) {
+        let mut first = f64x4::load_array_ref(simd, &self.0[0]);
+        let mut fourth = f64x4::load_array_ref(simd, &self.0[1]);
+        let zero = f64x4::splat(simd, 0.0);
+        let signs = f64x4::load_array(simd, [1.0, 1.0, 1.0, -1.0]);
+        for (&ssim, &edge) in ssim.iter().zip(edge) {
+            let signed = f64x2::splat(simd, ssim).combine(f64x2::splat(simd, edge)) * signs;
+            // Unlike `max`, this keeps a NaN at every level.
+            let term = signed.simd_lt(zero).select(zero, signed);
+            let square = term * term;
+            first += term;
+            fourth += square * square;
+        }
+        self.0 = [first.into(), fourth.into()];
     }
-    *sums = [[first[1], first[2], first[3]], [fourth[1], fourth[2], fourth[3]]];
+
+    pub fn finish(self) -> Sums {
+        self.0.map(|[_, sums @ ..]| sums)
+    }
 }

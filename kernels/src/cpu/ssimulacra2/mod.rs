@@ -82,3 +82,6 @@ impl Kernel for Ssimulacra2 {
         self.closing.finish()
     }
 }
+
+#[cfg(test)]
+mod tests;

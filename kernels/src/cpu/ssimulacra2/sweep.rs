@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use twinproof::trace::Trace;
 
 use super::blur::{Filter, LAG, MOMENTS, Moments, TILE, transpose};
-use super::maps;
+use super::maps::{self, RunningSums};
 use super::planes::{Planes, tiles};
 use crate::cpu::level::{Isa, vectorized};
 use crate::host::greater;
@@ -17,6 +17,10 @@ use crate::host::ssimulacra2::gaussian::Gaussian;
 
 /// The blurred planes' names in terms.
 const MOMENT_NAMES: [&str; MOMENTS] = ["mu_ref", "mu_dis", "ref_sq", "dis_sq", "ref_dis"];
+
+/// How far ahead the rows are fetched. A band reads more rows at once than processors track, and
+/// two tiles share a cache line, so the pictures take turns.
+const PREFETCH_PIXELS: usize = 6 * TILE;
 
 /// One thread's working space.
 pub(super) struct Sweep {
@@ -53,7 +57,7 @@ impl Sweep {
         channel: usize,
         trace: Option<&mut Trace>,
     ) -> Sums {
-        let mut sums = Sums::default();
+        let mut sums = RunningSums::default();
         let mut kept = trace.is_some().then(Kept::default);
         self.down[..tiles(planes.width)].fill(Filter::default());
         for band in 0..tiles(planes.height) {
@@ -64,7 +68,7 @@ impl Sweep {
             for row in (0..TILE).filter(in_picture) {
                 let [ssim, edge] = [&self.ssim, &self.edge]
                     .map(|map| &map[row].as_flattened()[LAG..][..planes.width]);
-                vectorized!(isa, simd => maps::add_row(simd, &mut sums, ssim, edge));
+                vectorized!(isa, simd => sums.add_row(simd, ssim, edge));
                 if let Some(kept) = &mut kept {
                     kept.add_row(row, ssim, edge);
                 }
@@ -75,7 +79,7 @@ impl Sweep {
             trace.reals("xyb_dis", planes.width, planes.pixels(1, channel));
             kept.record(planes.width, trace);
         }
-        sums
+        sums.finish()
     }
 
     #[inline(always)]
@@ -99,6 +103,9 @@ impl Sweep {
         }
         for (column, down) in self.down[..tiles(planes.width)].iter_mut().enumerate() {
             let x = TILE + column * TILE;
+            for line in &lines[column % 2] {
+                prefetch(simd, line.as_ptr().wrapping_add(x + PREFETCH_PIXELS));
+            }
             let reference = load_columns(simd, &lines[0][LAG..], x);
             let distorted = load_columns(simd, &lines[1][LAG..], x);
             for (moments, (&a, &b)) in tile.iter_mut().zip(reference.iter().zip(&distorted)) {
@@ -120,6 +127,24 @@ impl Sweep {
     }
 }
 
+/// A hint, which reads nothing: `address` may be anywhere.
+#[inline(always)]
+fn prefetch<S: Simd>(simd: S, address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        hint(sse2, address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, address);
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, row: &[f32], x: usize) -> f32x8<S> {
     f32x8::from_slice(simd, &row[x..x + TILE])
@@ -131,7 +156,7 @@ fn load_columns<S: Simd>(simd: S, rows: &[&[f32]], x: usize) -> [f32x8<S>; TILE]
     for (line, row) in lines.iter_mut().zip(rows) {
         *line = load(simd, row, x);
     }
-    transpose(simd, lines)
+    transpose(lines)
 }
 
 #[inline(always)]
@@ -141,7 +166,7 @@ fn transpose_moments<S: Simd>(simd: S, tile: &mut [Moments<S>; TILE]) {
         for (line, moments) in lines.iter_mut().zip(&*tile) {
             *line = moments[moment];
         }
-        for (moments, line) in tile.iter_mut().zip(&transpose(simd, lines)) {
+        for (moments, line) in tile.iter_mut().zip(&transpose(lines)) {
             moments[moment] = *line;
         }
     }
