@@ -30,14 +30,18 @@ pub struct Key {
     pub name: String,
     /// One value for the clip, rather than one for each frame.
     pub whole_clip: bool,
+    /// The name without option suffixes.
+    #[doc(hidden)]
+    pub stem: String,
 }
 
 impl Key {
     pub(crate) fn per_frame(name: impl Into<String>) -> Self {
-        Self { name: name.into(), whole_clip: false }
+        let name = name.into();
+        Self { stem: name.clone(), name, whole_clip: false }
     }
 
     pub(crate) fn whole_clip(name: impl Into<String>) -> Self {
-        Self { name: name.into(), whole_clip: true }
+        Self { whole_clip: true, ..Self::per_frame(name) }
     }
 }

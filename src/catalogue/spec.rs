@@ -61,7 +61,9 @@ impl Spec {
                 _ => format!("_{suffix}_{value}"),
             })
         });
-        Key::per_frame(std::iter::once(stem.to_owned()).chain(suffixes).collect::<String>())
+        let mut key = Key::per_frame(stem);
+        key.name.extend(suffixes);
+        key
     }
 
     fn changed(&self) -> impl Iterator<Item = (&'static OptionInfo, &OptionValue)> {

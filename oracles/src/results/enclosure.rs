@@ -20,6 +20,20 @@ impl Enclosure {
     /// The probability with which [`Self::probable_bound`] holds under its model.
     pub const CONFIDENCE: f64 = 0.999_999;
 
+    /// A machine number.
+    pub(crate) fn point(value: f64) -> Self {
+        Self { parts: [value, 0.0, 0.0, 0.0, 0.0], radius: 0.0, bound: 0.0, probable_bound: 0.0 }
+    }
+
+    /// An exact integer. Its bound is what printing it as binary64 loses.
+    pub(crate) fn integer(value: i128) -> Self {
+        let high = value as f64;
+        let middle = (value - high as i128) as f64;
+        let low = (value - high as i128 - middle as i128) as f64;
+        let bound = middle.abs();
+        Self { parts: [high, middle, low, 0.0, 0.0], radius: 0.0, bound, probable_bound: bound }
+    }
+
     /// The oracle, rounded to binary64, or `None` if it is undecided. It is NaN or infinite where
     /// exact arithmetic surely gives that.
     pub fn oracle(&self) -> Option<f64> {

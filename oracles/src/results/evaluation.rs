@@ -1,5 +1,7 @@
 //! One evaluation of a definition in machine arithmetic.
 
+use std::sync::Arc;
+
 use twinproof::Values;
 use twinproof::trace::{TermValue, Trace};
 
@@ -37,7 +39,7 @@ pub struct Term {
     pub value: TermValue,
     /// The sites that it may depend on. Closing steps are followed exactly; a reduction is taken
     /// to depend on all the pixel work and tables before it.
-    pub sites: Vec<&'static str>,
+    pub sites: Arc<[&'static str]>,
 }
 
 impl Term {

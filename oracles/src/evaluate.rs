@@ -1,0 +1,108 @@
+//! Runs a definition in machine arithmetic.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use twinproof::trace::{Grid, TermValue, Trace};
+use twinproof::{ClipPair, Error, Key, Result, Series, Spec, Values};
+
+use crate::number::{Hardware, SiteSet};
+use crate::run::{Record, Recorded, Rows, SiteLogs};
+use crate::{Evaluation, Replay, Term, features};
+
+/// Evaluates the definition of `spec` in machine arithmetic, or refuses outside its domain.
+pub fn evaluate(spec: &Spec, clips: &dyn ClipPair, replay: &Replay) -> Result<Evaluation> {
+    let (record, logs) = run(spec, clips, replay)?;
+    let terms = terms(&record, &logs);
+    Ok(Evaluation {
+        values: outputs(&spec.keys(clips.format()), &terms, record.frames)?,
+        sites: logs.reports(replay.softfloat),
+        vacuous: vacuous(&record),
+        trace: replay.traced_frame.map(|frame| trace(&record, &terms, frame)).unwrap_or_default(),
+        terms,
+    })
+}
+
+pub(crate) fn run(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    replay: &Replay,
+) -> Result<(Record, SiteLogs)> {
+    match replay.softfloat {
+        false => features::run::<Hardware>(spec, clips, replay),
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        true => features::run::<crate::number::SoftFloat>(spec, clips, replay),
+        #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+        true => Err(Error::Unavailable("SoftFloat is built on x86-64 Linux only".to_owned())),
+    }
+}
+
+fn terms(record: &Record, logs: &SiteLogs) -> Vec<Term> {
+    let logs = logs.sorted();
+    let mut names: HashMap<SiteSet, Arc<[&'static str]>> = HashMap::new();
+    let name_sites = |sites: &SiteSet| {
+        logs.iter().filter(|log| log.bit & sites != 0).map(|log| log.name).collect()
+    };
+    let terms = record.scalars.iter().map(|scalar| Term {
+        name: scalar.name.clone(),
+        frame: scalar.frame,
+        is_output: scalar.is_output,
+        value: match scalar.value {
+            Recorded::Real(point) => TermValue::Real(point.parts[0]),
+            Recorded::Integer(value) => TermValue::Integer(value),
+        },
+        sites: names.entry(scalar.sites).or_insert_with_key(name_sites).clone(),
+    });
+    terms.collect()
+}
+
+fn outputs(keys: &[Key], terms: &[Term], frames: usize) -> Result<Values> {
+    let series = |key: &Key| {
+        let mut found: Vec<&Term> =
+            terms.iter().filter(|term| term.is_output && term.name == key.name).collect();
+        found.sort_by_key(|term| term.frame);
+        match found[..] {
+            [only] if key.whole_clip && only.frame.is_none() => {
+                Ok(Series::WholeClip(only.to_f64()))
+            }
+            _ if !key.whole_clip
+                && found.iter().map(|term| term.frame).eq((0..frames).map(Some)) =>
+            {
+                Ok(Series::PerFrame(found.iter().map(|term| term.to_f64()).collect()))
+            }
+            _ => {
+                Err(Error::Failed(format!("the definition did not give {} once a frame", key.name)))
+            }
+        }
+    };
+    keys.iter().map(|key| Ok((key.name.clone(), series(key)?))).collect()
+}
+
+fn vacuous(record: &Record) -> Option<&'static str> {
+    let mut reasons = vec![None; record.frames];
+    record.vacuous.iter().for_each(|&(frame, reason)| reasons[frame] = Some(reason));
+    // The last frame's reason says the most: a first frame has no motion in any clip.
+    reasons.into_iter().collect::<Option<Vec<_>>>()?.pop()
+}
+
+fn trace(record: &Record, terms: &[Term], frame: usize) -> Trace {
+    fn grid<T, U>(rows: &[Vec<T>], value: impl Fn(&T) -> U) -> Grid<U> {
+        Grid {
+            width: rows.iter().map(Vec::len).max().unwrap_or(0),
+            values: rows.iter().flatten().map(value).collect(),
+        }
+    }
+    let planes = record.planes.iter().map(|(name, position, rows)| {
+        let value = match rows {
+            Rows::Real(rows) => TermValue::Reals(grid(rows, |cell| cell.value())),
+            Rows::Integer(rows) => TermValue::Integers(grid(rows, |&value| value)),
+        };
+        (*position, (name.clone(), value))
+    });
+    let scalars = terms.iter().enumerate().filter(|(_, term)| term.frame == Some(frame));
+    let scalars =
+        scalars.map(|(position, term)| (position, (term.name.clone(), term.value.clone())));
+    let mut all: Vec<_> = planes.chain(scalars).collect();
+    all.sort_by_key(|(position, _)| *position);
+    Trace { terms: all.into_iter().map(|(_, term)| term).collect() }
+}

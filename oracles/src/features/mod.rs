@@ -1,0 +1,65 @@
+//! The definitions: each feature once, as plain scalar code that is generic over its arithmetic.
+//!
+//! They share nothing with the production extractors, since a check against the same code would be
+//! circular.
+
+mod adm;
+mod cambi;
+mod ciede;
+mod float_adm;
+mod float_moment;
+mod float_motion;
+mod float_ms_ssim;
+mod float_psnr;
+mod float_ssim;
+mod float_vif;
+mod motion;
+mod motion_shaping;
+mod psnr;
+mod psnr_hvs;
+mod speed_chroma;
+mod speed_temporal;
+mod ssim;
+mod ssimulacra2;
+mod vif;
+
+use twinproof::{ClipPair, Error, Feature, Result, Spec};
+
+use crate::Replay;
+use crate::number::System;
+use crate::run::{Record, Run, SiteLogs};
+
+/// The planes' names in terms: `sse_y`, `blur_cb`.
+const PLANES: [&str; 3] = ["y", "cb", "cr"];
+
+pub fn run<A: System>(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    replay: &Replay,
+) -> Result<(Record, SiteLogs)> {
+    spec.check(clips.format())?;
+    let define = match spec.feature() {
+        Feature::Psnr => psnr::define::<A>,
+        Feature::FloatPsnr => float_psnr::define::<A>,
+        Feature::FloatMoment => float_moment::define::<A>,
+        Feature::Motion | Feature::MotionV2 => motion::define::<A>,
+        Feature::FloatMotion => float_motion::define::<A>,
+        Feature::Vif => vif::define::<A>,
+        Feature::FloatVif => float_vif::define::<A>,
+        Feature::Adm => adm::define::<A>,
+        Feature::FloatAdm => float_adm::define::<A>,
+        Feature::Ssim => ssim::define::<A>,
+        Feature::FloatSsim => float_ssim::define::<A>,
+        Feature::FloatMsSsim => float_ms_ssim::define::<A>,
+        Feature::PsnrHvs => psnr_hvs::define::<A>,
+        Feature::Ciede => ciede::define::<A>,
+        Feature::Cambi => cambi::define::<A>,
+        Feature::Ssimulacra2 => ssimulacra2::define::<A>,
+        Feature::SpeedChroma => speed_chroma::define::<A>,
+        Feature::SpeedTemporal => speed_temporal::define::<A>,
+        other => return Err(Error::Refused(format!("{other} has no definition"))),
+    };
+    let run = Run::new(spec.keys(clips.format()), replay.clone());
+    define(&run, spec, clips)?;
+    Ok(run.into_parts())
+}

@@ -1,0 +1,24 @@
+//! The number systems that a definition runs in. `docs/bounds.md` derives their error rules.
+
+mod arithmetic;
+mod ball;
+mod condition;
+mod function;
+mod hardware;
+mod precision;
+mod real;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod softfloat;
+mod tagged;
+mod tier;
+
+pub use arithmetic::{Arithmetic, Point, SiteSet, Spread, System, Total};
+pub use ball::{Balls, SLACK};
+pub use condition::{Arms, Condition};
+pub use function::Function;
+pub use hardware::Hardware;
+pub use precision::Precision;
+pub use real::{F32, F64, Real};
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub use softfloat::SoftFloat;
+pub use tier::{DoubleDouble, Mpfr};

@@ -1,0 +1,60 @@
+//! Floating-point filters, a row of outputs at a time.
+
+use super::floats::pass;
+use super::{Border, Plane, Run};
+use crate::SiteKind;
+use crate::number::{Arithmetic, Precision, Real};
+
+impl Run {
+    /// `out[x] = Σ taps[k]·lines[k][x·step]` for `count` outputs, added from zero in the order of
+    /// `k`. Products round to `P`, and sums to `Q`, which is at least as wide.
+    pub fn filter<A: Arithmetic, P: Precision, Q: Precision>(
+        &self,
+        site: &'static str,
+        taps: &[P],
+        lines: &[&[Real<A, P>]],
+        step: usize,
+        count: usize,
+    ) -> Vec<Real<A, Q>> {
+        assert!(Q::BITS >= P::BITS && taps.len() == lines.len());
+        let log = self.site::<A>(site, SiteKind::ProductSum);
+        let mut outputs = A::filter(taps, lines, step, count);
+        outputs.iter_mut().for_each(|output| *output = pass(log, *output));
+        outputs
+    }
+
+    /// Row `y` of `plane`, filtered down its columns by an odd number of centred taps.
+    pub fn filter_down<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        taps: &[P],
+        plane: &Plane<Real<A, P>>,
+        y: usize,
+        border: Border,
+    ) -> Vec<Real<A, P>> {
+        self.filter(site, taps, &plane.rows_around(y, taps.len() / 2, border), 1, plane.width())
+    }
+
+    /// `row`, filtered along itself by an odd number of centred taps.
+    pub fn filter_across<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        taps: &[P],
+        row: &[Real<A, P>],
+        border: Border,
+    ) -> Vec<Real<A, P>> {
+        self.filter_along(site, taps, &border.pad(row, taps.len() / 2, taps.len() / 2), 1)
+    }
+
+    /// `out[x] = Σ taps[k]·row[x·step + k]`, wherever all the taps fall inside `row`.
+    pub fn filter_along<A: Arithmetic, P: Precision, Q: Precision>(
+        &self,
+        site: &'static str,
+        taps: &[P],
+        row: &[Real<A, P>],
+        step: usize,
+    ) -> Vec<Real<A, Q>> {
+        let shifted: Vec<_> = (0..taps.len()).map(|k| &row[k..]).collect();
+        self.filter(site, taps, &shifted, step, (row.len() - taps.len()) / step + 1)
+    }
+}

@@ -1,0 +1,197 @@
+//! The floating-point sites: stores, product-sums, divisions, roots, library calls and branches.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Run;
+use super::site_log::SiteLog;
+use crate::SiteKind;
+use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real, System, Total};
+
+/// Notes at `log` that `value` passed through it.
+#[inline(always)]
+pub(super) fn pass<A: Arithmetic, P: Precision>(
+    log: &SiteLog,
+    mut value: Real<A, P>,
+) -> Real<A, P> {
+    let exceptions = A::take_exceptions(&mut value.0);
+    if exceptions != 0 && exceptions & !log.exceptions.load(Relaxed) != 0 {
+        log.exceptions.fetch_or(exceptions, Relaxed);
+    }
+    value.tag(log.bit)
+}
+
+macro_rules! library_calls {
+    ($($name:ident => $function:ident;)*) => {$(
+        #[inline]
+        pub fn $name<A: Arithmetic, P: Precision>(&self, site: &'static str, x: Real<A, P>) -> Real<A, P> {
+            self.call(site, Function::$function, x, Real::zero())
+        }
+    )*};
+}
+
+impl Run {
+    #[inline(always)]
+    pub(super) fn site<A: Arithmetic>(&self, site: &'static str, kind: SiteKind) -> &SiteLog {
+        let log = self.sites.get(site, kind);
+        if !A::TAGGED {
+            log.note_pixel_work();
+        }
+        log
+    }
+
+    /// As [`pass`], for an operation that can lose the bound which its operands had.
+    #[inline(always)]
+    fn partial<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        kind: SiteKind,
+        operands: [Real<A, P>; 2],
+        result: Real<A, P>,
+    ) -> Real<A, P> {
+        let log = self.site::<A>(site, kind);
+        let is_bounded = |x: Real<A, P>| x.spread().error.is_finite();
+        if A::ENCLOSES && !is_bounded(result) && operands.into_iter().all(is_bounded) {
+            log.lost_bound.store(true, Relaxed);
+        }
+        pass(log, result)
+    }
+
+    /// Names `site` as the cause, where a stage's own analysis finds no finite bound.
+    pub fn lose_bound<A: Arithmetic>(&self, site: &'static str, kind: SiteKind) {
+        self.site::<A>(site, kind).lost_bound.store(true, Relaxed);
+    }
+
+    /// Stores a value in binary32: a narrowing, or a place where a twin might keep more bits.
+    #[inline(always)]
+    pub fn store<A: Arithmetic, P: Precision>(&self, site: &'static str, x: Real<A, P>) -> F32<A> {
+        pass(self.site::<A>(site, SiteKind::Store), x.cast())
+    }
+
+    /// `a·b + c`, rounded twice, at a place where a twin might fuse it.
+    #[inline(always)]
+    pub fn mul_then_add<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        a: Real<A, P>,
+        b: impl Into<Real<A, P>>,
+        c: impl Into<Real<A, P>>,
+    ) -> Real<A, P> {
+        pass(self.site::<A>(site, SiteKind::ProductSum), a * b.into() + c.into())
+    }
+
+    /// `a₀·b₀ + a₁·b₁ + …`, from the left, with every operation rounded.
+    #[inline(always)]
+    pub fn dot<A: Arithmetic, P: Precision, B: Into<Real<A, P>>>(
+        &self,
+        site: &'static str,
+        pairs: impl IntoIterator<Item = (Real<A, P>, B)>,
+    ) -> Real<A, P> {
+        let sum = pairs.into_iter().map(|(a, b)| a * b.into()).reduce(|sum, product| sum + product);
+        pass(self.site::<A>(site, SiteKind::ProductSum), sum.unwrap_or_else(Real::zero))
+    }
+
+    #[inline(always)]
+    pub fn div<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        a: Real<A, P>,
+        b: impl Into<Real<A, P>>,
+    ) -> Real<A, P> {
+        let b = b.into();
+        self.partial(site, SiteKind::Division, [a, b], Real(A::div(a.0, b.0)))
+    }
+
+    #[inline(always)]
+    pub fn sqrt<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        x: Real<A, P>,
+    ) -> Real<A, P> {
+        self.partial(site, SiteKind::Root, [x, x], Real(A::sqrt(x.0)))
+    }
+
+    // The operand's format chooses the form: `log2` of an `F32` is `log2f`.
+    library_calls! {
+        log => Log;
+        log2 => Log2;
+        log10 => Log10;
+        exp => Exp;
+        sin => Sin;
+        cos => Cos;
+    }
+
+    #[inline]
+    pub fn pow<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        x: Real<A, P>,
+        exponent: P,
+    ) -> Real<A, P> {
+        self.call(site, Function::Pow, x, Real::from(exponent))
+    }
+
+    #[inline]
+    pub fn atan2<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        y: Real<A, P>,
+        x: Real<A, P>,
+    ) -> Real<A, P> {
+        self.call(site, Function::Atan2, y, x)
+    }
+
+    fn call<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        f: Function,
+        x: Real<A, P>,
+        y: Real<A, P>,
+    ) -> Real<A, P> {
+        let library = self.replay.library;
+        let result = if !A::ENCLOSES && self.replay.binary32_sites.iter().any(|name| name == site) {
+            Real::<A, f32>(A::call::<f32>(f, library, x.cast::<f32>().0, y.cast::<f32>().0)).cast()
+        } else {
+            Real(A::call(f, library, x.0, y.0))
+        };
+        self.partial(site, SiteKind::Libm(f.name::<P>()), [x, y], result)
+    }
+
+    /// `condition ? yes() : no()`. Where the error could flip the condition, both arms run and the
+    /// result is their hull. An arm may then see operands that fail its condition, so it should
+    /// first narrow them, with a `min` or `max` that changes nothing when the arm is really taken.
+    #[inline(always)]
+    pub fn branch<T: Arms>(
+        &self,
+        site: &'static str,
+        condition: Condition,
+        yes: impl FnOnce() -> T,
+        no: impl FnOnce() -> T,
+    ) -> T {
+        let log = self.sites.get(site, SiteKind::Branch);
+        let (yes, no) = (condition.evaluation.yes.then(yes), condition.evaluation.no.then(no));
+        let result = match (yes, no) {
+            (Some(yes), Some(no)) => {
+                log.undecided.fetch_add(1, Relaxed);
+                T::hull(condition, yes, no)
+            }
+            (yes, no) => yes.or(no).expect("a comparison has an outcome"),
+        };
+        result.tag(condition.sites)
+    }
+
+    /// A table of constants, which the oracle takes as stored.
+    pub fn table<T>(&self, site: &'static str, entries: impl IntoIterator<Item = T>) -> Vec<T> {
+        self.sites.get(site, SiteKind::Table).note_pixel_work();
+        entries.into_iter().collect()
+    }
+
+    /// Hands a value of the pixel work to the closing steps.
+    pub fn close<A: System, P: Precision>(&self, x: Real<A, P>) -> Real<A::Closing, P> {
+        self.after_pixel_work(Real(A::close(Total::of(x))))
+    }
+
+    /// Makes a closing value that comes from integer or stored stages depend on their sites.
+    pub fn after_pixel_work<A: Arithmetic, P: Precision>(&self, x: Real<A, P>) -> Real<A, P> {
+        x.tag(self.sites.pixel_work())
+    }
+}

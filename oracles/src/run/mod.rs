@@ -1,0 +1,70 @@
+//! One run of a definition: the sites that it passes through, and the terms that it records.
+//!
+//! A site is named by a string such as `"gain.div"`, without scale or plane numbers. The name stands
+//! for one kind of operation, however many times and places it is used.
+
+mod border;
+mod filter;
+mod floats;
+mod integers;
+mod plane;
+mod record;
+mod site_log;
+mod sum;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use twinproof::{ClipPair, Frame, Key, Result};
+
+pub use border::{Border, Edge};
+pub use integers::At;
+pub use plane::{Plane, each_row};
+pub use record::{Cell, Record, Recorded, Rows};
+pub use site_log::SiteLogs;
+pub use sum::Sum;
+
+use crate::Replay;
+
+pub struct Run {
+    replay: Replay,
+    keys: Vec<Key>,
+    frame: AtomicUsize,
+    sites: SiteLogs,
+    record: Mutex<Record>,
+}
+
+impl Run {
+    pub fn new(keys: Vec<Key>, replay: Replay) -> Self {
+        Self {
+            replay,
+            keys,
+            frame: AtomicUsize::new(0),
+            sites: SiteLogs::new(),
+            record: Mutex::default(),
+        }
+    }
+
+    /// Visits each (reference, distorted) pair. Terms recorded meanwhile belong to that frame.
+    pub fn each_frame(
+        &self,
+        clips: &dyn ClipPair,
+        mut visit: impl FnMut(&Frame, &Frame),
+    ) -> Result<()> {
+        clips.play(&mut |reference, distorted| {
+            self.record().frames += 1;
+            visit(reference, distorted);
+            self.frame.fetch_add(1, Relaxed);
+            Ok(())
+        })
+    }
+
+    /// The index of the current frame, or after [`Self::each_frame`] the number of frames.
+    pub fn frame(&self) -> usize {
+        self.frame.load(Relaxed)
+    }
+
+    pub fn into_parts(self) -> (Record, SiteLogs) {
+        (self.record.into_inner().expect("a definition panicked"), self.sites)
+    }
+}
