@@ -15,12 +15,31 @@ pub fn cells(columns: &Range<usize>) -> Range<usize> {
     MARGIN + columns.start..MARGIN + columns.end
 }
 
+/// The cells of the aligned vectors that overlap `columns`.
+#[inline(always)]
+pub fn covering_cells<S: Simd>(_: S, columns: &Range<usize>) -> Range<usize> {
+    let (lanes, cells) = (S::i32s::LEN, cells(columns));
+    cells.start / lanes * lanes..cells.end.next_multiple_of(lanes)
+}
+
+/// The start of each vector in `length` values.
+#[inline(always)]
+pub fn offsets<S: Simd>(_: S, length: usize) -> impl Iterator<Item = usize> {
+    (0..length / S::i32s::LEN).map(|vector| vector * S::i32s::LEN)
+}
+
 /// The first cell of each aligned vector that overlaps `columns`.
 #[inline(always)]
-pub fn vectors<S: Simd>(_: S, columns: &Range<usize>) -> impl Iterator<Item = usize> {
-    let lanes = S::i32s::LEN;
-    let Range { start, end } = cells(columns);
-    (start / lanes..end.div_ceil(lanes)).map(move |vector| vector * lanes)
+pub fn vectors<S: Simd>(simd: S, columns: &Range<usize>) -> impl Iterator<Item = usize> {
+    let Range { start, end } = covering_cells(simd, columns);
+    offsets(simd, end - start).map(move |offset| start + offset)
+}
+
+/// The left neighbours of `cells`, the cells themselves, and their right neighbours.
+#[inline(always)]
+pub fn shifted<'a, T>(row: &'a [T], cells: &Range<usize>) -> [&'a [T]; 3] {
+    let (start, length) = (cells.start, cells.len());
+    [&row[start - 1..][..length], &row[start..][..length], &row[start + 1..][..length]]
 }
 
 #[inline(always)]
@@ -78,10 +97,11 @@ impl<T: Copy + Default> Rows<T> {
     #[inline(always)]
     pub fn several_mut<const N: usize>(&mut self, first: usize) -> [&mut [T]; N] {
         let stride = self.stride;
-        let mut rows = self.run_mut(first..first + N).chunks_exact_mut(stride);
-        std::array::from_fn(
-            #[inline(always)]
-            |_| rows.next().expect("the run holds N rows"),
-        )
+        let mut rest = self.run_mut(first..first + N);
+        let mut rows: [&mut [T]; N] = std::array::from_fn(|_| Default::default());
+        for row in &mut rows {
+            (*row, rest) = rest.split_at_mut(stride);
+        }
+        rows
     }
 }

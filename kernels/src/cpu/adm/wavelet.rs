@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::rows::{MARGIN, Rows, load, store, vectors};
+use super::rows::{MARGIN, Rows, covering_cells, load, offsets, shifted, store, vectors};
 use crate::cpu::level::{Isa, vectorized};
 use crate::host::adm::mirror;
 
@@ -114,20 +114,32 @@ pub fn horizontal<F: Filter>(
     columns: &Range<usize>,
     [approximation, h, v, d]: [&mut [F::Value]; 4],
 ) {
-    for (first, low, high) in [(0, approximation, v), (2, h, d)] {
-        vectorized!(isa, simd => {
-            let (even, odd) = (phases.row(first), phases.row(first + 1));
-            for cell in vectors(simd, columns) {
-                let taps = [
-                    load(simd, odd, cell - 1),
-                    load(simd, even, cell),
-                    load(simd, odd, cell),
-                    load(simd, even, cell + 1),
-                ];
-                let results = filter.apply(simd, taps);
-                store(low, cell, results[0]);
-                store(high, cell, results[1]);
-            }
-        });
+    for (first, outputs) in [(0, [approximation, v]), (2, [h, d])] {
+        let inputs = [phases.row(first), phases.row(first + 1)];
+        vectorized!(isa, simd => filter_row(simd, filter, inputs, columns, outputs));
+    }
+}
+
+#[inline(always)]
+fn filter_row<S: Simd, F: Filter>(
+    simd: S,
+    filter: F,
+    [even, odd]: [&[F::Value]; 2],
+    columns: &Range<usize>,
+    [low, high]: [&mut [F::Value]; 2],
+) {
+    let cells = covering_cells(simd, columns);
+    let ([before, second, _], [_, first, after]) = (shifted(odd, &cells), shifted(even, &cells));
+    let (low, high) = (&mut low[cells.clone()], &mut high[cells.clone()]);
+    for x in offsets(simd, cells.len()) {
+        let taps = [
+            load(simd, before, x),
+            load(simd, first, x),
+            load(simd, second, x),
+            load(simd, after, x),
+        ];
+        let results = filter.apply(simd, taps);
+        store(low, x, results[0]);
+        store(high, x, results[1]);
     }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::wide_product;
-use crate::cpu::adm::rows::{Rows, cells, load, store, vectors};
+use crate::cpu::adm::rows::{Rows, cells, covering_cells, load, offsets, shifted, store, vectors};
 use crate::cpu::adm::stages::{ADDITIVE, REFERENCE, RESTORED, Weighted, mask_rows};
 use crate::host::adm::Sums;
 use crate::host::float_adm::{CENTRE_SHARE, NEIGHBOUR_SHARE};
-use crate::host::libm;
+use crate::host::{greater, libm};
 
 /// A signal's mask rows are its three bands' shares as a neighbour.
 #[inline(always)]
@@ -47,20 +47,23 @@ pub fn threshold<S: Simd>(
     columns: &Range<usize>,
     threshold: &mut [f32],
 ) {
+    let cells = covering_cells(simd, columns);
+    let threshold = &mut threshold[cells.clone()];
     for band in 0..3 {
-        let (centres, row) = (rows[1].magnitudes.row(signal + band), mask_rows(signal) + band);
-        let above = &rows[0].masks.row(row)[..centres.len()];
-        let level = &rows[1].masks.row(row)[..centres.len()];
-        let below = &rows[2].masks.row(row)[..centres.len()];
-        for x in vectors(simd, columns) {
-            let mut sum: S::f32s = load(simd, above, x - 1);
-            for (row, x) in [(above, x), (above, x + 1), (level, x - 1)] {
-                sum += load::<S, S::f32s>(simd, row, x);
+        let centres = &rows[1].magnitudes.row(signal + band)[cells.clone()];
+        let row = mask_rows(signal) + band;
+        let above = shifted(rows[0].masks.row(row), &cells);
+        let level = shifted(rows[1].masks.row(row), &cells);
+        let below = shifted(rows[2].masks.row(row), &cells);
+        for x in offsets(simd, cells.len()) {
+            let mut sum: S::f32s = load(simd, above[0], x);
+            for neighbour in [above[1], above[2], level[0]] {
+                sum += load::<S, S::f32s>(simd, neighbour, x);
             }
             let (wide, centre) = (sum.widen(), load::<S, S::f32s>(simd, centres, x).widen());
             sum = (wide.0 + centre.0 * CENTRE_SHARE).narrow(wide.1 + centre.1 * CENTRE_SHARE);
-            for (row, x) in [(level, x + 1), (below, x - 1), (below, x), (below, x + 1)] {
-                sum += load::<S, S::f32s>(simd, row, x);
+            for neighbour in [level[2], below[0], below[1], below[2]] {
+                sum += load::<S, S::f32s>(simd, neighbour, x);
             }
             if band > 0 {
                 sum += load::<S, S::f32s>(simd, threshold, x);
@@ -79,28 +82,38 @@ pub fn pool<S: Simd>(
     thresholds: &Rows<f32>,
     columns: &Range<usize>,
 ) -> Sums<f32> {
+    let covering = covering_cells(simd, columns);
     for index in 0..9 {
-        let (row, threshold) = (magnitudes.row_mut(index), thresholds.row(index / 3));
-        for cell in vectors(simd, columns) {
-            let excess =
-                load::<S, S::f32s>(simd, row, cell) - load::<S, S::f32s>(simd, threshold, cell);
-            let x = excess.simd_lt(0.0).select(S::f32s::splat(simd, 0.0), excess);
-            store(row, cell, if power.is_some() { x } else { x * x * x });
-        }
-        if let Some(power) = power {
-            // A fully masked term is +0 to any power.
-            for x in row[cells(columns)].iter_mut().filter(|x| **x != 0.0) {
-                *x = libm::powf(*x, power);
+        let row = magnitudes.row_mut(index);
+        let threshold = &thresholds.row(index / 3)[covering.clone()];
+        let terms = row[covering.clone()].iter_mut().zip(threshold);
+        match power {
+            None => {
+                for (term, &threshold) in terms {
+                    let x = greater(0.0, *term - threshold);
+                    *term = x * x * x;
+                }
+            }
+            Some(power) => {
+                for (term, &threshold) in terms {
+                    // A fully masked term is +0 to any power.
+                    let x = greater(0.0, *term - threshold);
+                    *term = if x == 0.0 { 0.0 } else { libm::powf(x, power) };
+                }
             }
         }
     }
 
     // The nine sums advance together, so that each one's latency hides behind the others.
-    let rows = magnitudes.several_mut::<9>(0);
+    let (first, length) = (cells(columns).start, columns.len());
+    let mut rows: [&[f32]; 9] = Default::default();
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = &magnitudes.row(index)[first..][..length];
+    }
     let mut sums = [[0.0; 3]; 3];
-    for cell in cells(columns) {
-        for (sum, row) in sums.as_flattened_mut().iter_mut().zip(&rows) {
-            *sum += row[cell];
+    for x in 0..length {
+        for (sum, row) in sums.as_flattened_mut().iter_mut().zip(rows) {
+            *sum += row[x];
         }
     }
     sums

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::products::{multiply, scale, spread};
-use crate::cpu::adm::rows::{Rows, cells, load, store, vectors};
+use crate::cpu::adm::rows::{Rows, cells, covering_cells, load, offsets, shifted, store, vectors};
 use crate::cpu::adm::stages::{ADDITIVE, REFERENCE, RESTORED, Weighted, mask_rows};
 use crate::cpu::level::{Isa, vectorized};
 use crate::host::adm::Pooling;
@@ -120,23 +120,20 @@ pub fn threshold<S: Simd>(
     columns: &Range<usize>,
     threshold: &mut [i32],
 ) {
-    let first = mask_rows(signal);
-    let centres = rows[1].masks.row(first + 1);
-    let length = centres.len();
-    let [above, level, below] = rows;
+    let (first, cells) = (mask_rows(signal), covering_cells(simd, columns));
+    let centres = &rows[1].masks.row(first + 1)[cells.clone()];
+    let threshold = &mut threshold[cells.clone()];
     let neighbours = [
-        &above.masks.row(first)[..length],
-        &level.masks.row(first)[..length],
-        &below.masks.row(first)[..length],
+        shifted(rows[0].masks.row(first), &cells),
+        shifted(rows[1].masks.row(first), &cells),
+        shifted(rows[2].masks.row(first), &cells),
     ];
-    for cell in vectors(simd, columns) {
-        let mut sum: S::i32s = load(simd, centres, cell);
-        for row in neighbours {
-            for x in [cell - 1, cell, cell + 1] {
-                sum += load::<S, S::i32s>(simd, row, x);
-            }
+    for x in offsets(simd, cells.len()) {
+        let mut sum: S::i32s = load(simd, centres, x);
+        for neighbour in neighbours.as_flattened() {
+            sum += load::<S, S::i32s>(simd, neighbour, x);
         }
-        store(threshold, cell, sum);
+        store(threshold, x, sum);
     }
 }
 
