@@ -29,6 +29,7 @@ const HALO: usize = 2 * RADIUS;
 const TILE_ROWS: usize = 16;
 /// A tile's rows lie back to back with their halos, so that each filter pass is one long loop.
 const TILE_STRIDE: usize = 128;
+const TILE_AREA: usize = TILE_ROWS * TILE_STRIDE;
 const TILE_COLUMNS: usize = TILE_STRIDE - HALO;
 
 /// A type that holds the sums of one pass exactly.
@@ -72,7 +73,7 @@ struct Scratch<V, H> {
 
 impl<V: Moment, H: Moment> Ssim<V, H> {
     fn new(cpu: &Cpu, spec: &Spec, format: Format) -> Self {
-        let (padded, area) = ((TILE_ROWS + HALO) * TILE_STRIDE, TILE_ROWS * TILE_STRIDE);
+        let padded = TILE_AREA + HALO * TILE_STRIDE;
         Self {
             cpu: cpu.clone(),
             window: Window {
@@ -84,8 +85,8 @@ impl<V: Moment, H: Moment> Ssim<V, H> {
             scratch: cpu.workers.scratch(|| Scratch {
                 samples: std::array::from_fn(|_| vec![0; padded]),
                 products: vec![V::default(); padded],
-                columns: vec![H::default(); area + HALO],
-                moments: std::array::from_fn(|_| vec![H::default(); area]),
+                columns: vec![H::default(); TILE_AREA + HALO],
+                moments: std::array::from_fn(|_| vec![H::default(); TILE_AREA]),
                 terms: vec![0.0; TILE_ROWS * format.width()],
             }),
             closing: Closing::new(spec, format),
@@ -101,22 +102,20 @@ impl<V: Moment, H: Moment + From<V> + Into<f64>> Scratch<V, H> {
             for (frame, tile) in frames.into_iter().zip(&mut self.samples) {
                 load_tile(frame, &rows, &columns, tile);
             }
-            self.filter_moments(window.taps_q8, rows.len());
+            self.filter_moments(window.taps_q8);
             for (row, &row_weight) in window.row_weights_q8[rows.clone()].iter().enumerate() {
                 let weights = &window.column_weights_q8[columns.clone()];
                 let terms = &mut self.terms[row * width..][columns.clone()];
-                let [x, y, xx, yy, xy] =
-                    self.moments.each_ref().map(|sums| &sums[row * TILE_STRIDE..]);
-                weigh_row(window.stabilisers, row_weight, weights, [x, y, xx, yy, xy], terms);
+                let start = row * TILE_STRIDE;
+                weigh_row(window.stabilisers, row_weight, weights, &self.moments, start, terms);
             }
         }
     }
 
     #[inline(always)]
-    fn filter_moments(&mut self, taps_q8: [u32; RADIUS + 1], rows: usize) {
+    fn filter_moments(&mut self, taps_q8: [u32; RADIUS + 1]) {
         let [x, y] = &self.samples;
         let factors = [(x, None), (y, None), (x, Some(x)), (y, Some(y)), (x, Some(y))];
-        let area = rows * TILE_STRIDE;
         for ((first, second), moment) in factors.into_iter().zip(&mut self.moments) {
             let products = self.products.iter_mut().zip(first);
             if let Some(second) = second {
@@ -128,8 +127,8 @@ impl<V: Moment, H: Moment + From<V> + Into<f64>> Scratch<V, H> {
                     *product = V::from(u32::from(a));
                 }
             }
-            filter::<TILE_STRIDE, V, H>(taps_q8, &self.products, &mut self.columns[..area]);
-            filter::<1, H, H>(taps_q8, &self.columns, &mut moment[..area]);
+            filter::<TILE_STRIDE, V, H>(taps_q8, &self.products, &mut self.columns);
+            filter::<1, H, H>(taps_q8, &self.columns, moment);
         }
     }
 }
@@ -154,25 +153,20 @@ fn load_tile(frame: &Frame, rows: &Range<usize>, columns: &Range<usize>, tile: &
     }
 }
 
-/// One pass of the window, whose taps lie `STEP` values apart.
+/// One pass of the window over a whole tile. Its taps lie `STEP` values apart.
 #[inline(always)]
 fn filter<const STEP: usize, T: Moment, U: From<T>>(
     taps_q8: [u32; RADIUS + 1],
     input: &[T],
     output: &mut [U],
 ) {
-    let taps = taps_q8.map(T::from);
-    let mut lines = [input; HALO + 1];
-    for (tap, line) in lines.iter_mut().enumerate() {
-        *line = &input[tap * STEP..][..output.len()];
-    }
-    for at in 0..output.len() {
-        let mut sum = taps[0] * lines[RADIUS][at];
-        for distance in 1..=RADIUS {
-            let pair = lines[RADIUS - distance][at] + lines[RADIUS + distance][at];
-            sum = sum + taps[distance] * pair;
-        }
-        output[at] = U::from(sum);
+    let (taps, input) = (taps_q8.map(T::from), &input[..TILE_AREA + HALO * STEP]);
+    for (at, output) in output[..TILE_AREA].iter_mut().enumerate() {
+        let centre = at + RADIUS * STEP;
+        let pair =
+            |distance: usize| input[centre - distance * STEP] + input[centre + distance * STEP];
+        let near = taps[0] * input[centre] + taps[1] * pair(1) + taps[2] * pair(2);
+        *output = U::from(near + (taps[3] * pair(3) + taps[4] * pair(4)));
     }
 }
 
@@ -181,11 +175,13 @@ fn weigh_row<H: Copy + Into<f64>>(
     stabilisers: Stabilisers,
     row_weight: f64,
     column_weights: &[f64],
-    [x, y, xx, yy, xy]: [&[H]; 5],
+    [x, y, xx, yy, xy]: &[Vec<H>; 5],
+    start: usize,
     terms: &mut [f64],
 ) {
     let count = terms.len();
-    let (x, y, xx, yy, xy) = (&x[..count], &y[..count], &xx[..count], &yy[..count], &xy[..count]);
+    let (x, y) = (&x[start..][..count], &y[start..][..count]);
+    let (xx, yy, xy) = (&xx[start..][..count], &yy[start..][..count], &xy[start..][..count]);
     let column_weights = &column_weights[..count];
     for at in 0..count {
         let moments = [x[at].into(), y[at].into(), xx[at].into(), yy[at].into(), xy[at].into()];
