@@ -3,7 +3,6 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u16x8;
-use twinproof::{Plane, Sample};
 
 use super::dct::transform_block;
 use crate::host::psnr_hvs::{BLOCK, BLOCK_AREA, STEP, Weights};
@@ -22,27 +21,21 @@ impl<T: Copy + Default> Default for Group<T> {
     }
 }
 
-/// Loads the blocks from number `first` on, in the row of blocks that starts at `top`. Lanes past
-/// the row's end take the plane's last columns.
+/// Loads the blocks from number `first` on, out of the eight `rows` that they lie in. Lanes past the
+/// rows' end take their last columns.
 #[inline(always)]
-pub(super) fn gather<S: Simd, T: Sample>(
-    simd: S,
-    plane: Plane<T>,
-    top: usize,
-    first: usize,
-    group: &mut Group<u16>,
-) {
+pub(super) fn gather<S: Simd>(simd: S, rows: &[u16], first: usize, group: &mut Group<u16>) {
+    let width = rows.len() / BLOCK;
     for eighth in (0..GROUP).step_by(BLOCK) {
         let mut lefts = [0; BLOCK];
         for (block, left) in lefts.iter_mut().enumerate() {
-            *left = ((first + eighth + block) * STEP).min(plane.width - BLOCK);
+            *left = ((first + eighth + block) * STEP).min(width - BLOCK);
         }
         for (y, positions) in group.0.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-            let row = plane.row(top + y);
+            let row = &rows[y * width..][..width];
             let mut vectors = [u16x8::splat(simd, 0); BLOCK];
             for (vector, &left) in vectors.iter_mut().zip(&lefts) {
-                let samples = &row[left..][..BLOCK];
-                *vector = u16x8::from_fn(simd, |x| samples[x].into());
+                *vector = u16x8::from_slice(simd, &row[left..][..BLOCK]);
             }
             // Three perfect shuffles transpose 8x8 values.
             for _ in 0..3 {
@@ -80,7 +73,7 @@ pub(super) fn weigh_errors<S: Simd>(
             let ratio = variance_ratio(simd, block);
             transform_block::<S>(block);
             let mut energy = zero;
-            for (&coefficient, &masking) in block.iter().zip(&weights.masking).skip(1) {
+            for (&coefficient, &masking) in block[1..].iter().zip(&weights.masking[1..]) {
                 energy += S::f32s::float_from(coefficient * coefficient) * masking;
             }
             // The reference's binary64 root narrows to the binary32 root, as 53 ≥ 2·24 + 2.

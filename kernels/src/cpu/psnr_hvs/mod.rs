@@ -14,7 +14,7 @@ use super::kernel::{Entry, Kernel};
 use super::level::vectorized;
 use super::workers::strips;
 use crate::host::PLANE_NAMES;
-use crate::host::psnr_hvs::{BLOCK_AREA, Closing, STEP, Weights, block_counts};
+use crate::host::psnr_hvs::{BLOCK, BLOCK_AREA, Closing, STEP, Weights, block_counts};
 use blocks::{GROUP, Group, gather, weigh_errors};
 use sum::add_group;
 
@@ -37,6 +37,8 @@ struct PsnrHvs {
 }
 
 struct Scratch {
+    /// The job's rows of 8-bit frames, in 16 bits.
+    widened: [Vec<u16>; 2],
     samples: [Group<u16>; 2],
     errors: Vec<Group<f32>>,
 }
@@ -49,12 +51,29 @@ struct Job {
     blocks: usize,
 }
 
+impl Job {
+    /// The rows that the blocks lie in, which are copied to `widened` if they are bytes.
+    #[inline(always)]
+    fn rows<'a>(self, frame: &'a Frame, widened: &'a mut [u16]) -> &'a [u16] {
+        let (width, _) = frame.format().plane_size(self.plane);
+        let span = self.top * width..(self.top + BLOCK) * width;
+        if frame.format().depth() > 8 {
+            return &frame.plane(self.plane).samples[span];
+        }
+        for (word, &byte) in widened.iter_mut().zip(&frame.plane::<u8>(self.plane).samples[span]) {
+            *word = byte.into();
+        }
+        &widened[..BLOCK * width]
+    }
+}
+
 fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> {
     let groups = block_counts(format, 0).0.div_ceil(GROUP);
     Box::new(PsnrHvs {
         cpu: cpu.clone(),
         weights: std::array::from_fn(Weights::new),
         scratch: cpu.workers.scratch(|| Scratch {
+            widened: std::array::from_fn(|_| vec![0; BLOCK * format.width()]),
             samples: Default::default(),
             errors: vec![Group::default(); groups],
         }),
@@ -65,13 +84,11 @@ fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> {
 impl Scratch {
     #[inline(always)]
     fn weigh_row<S: Simd>(&mut self, simd: S, weights: &Weights, frames: [&Frame; 2], job: Job) {
-        let Job { plane, top, blocks } = job;
-        for (blocks, errors) in strips(blocks, GROUP).zip(&mut self.errors) {
-            for (frame, group) in frames.into_iter().zip(&mut self.samples) {
-                match frame.format().depth() {
-                    8 => gather(simd, frame.plane::<u8>(plane), top, blocks.start, group),
-                    _ => gather(simd, frame.plane::<u16>(plane), top, blocks.start, group),
-                }
+        let [reference, distorted] = &mut self.widened;
+        let rows = [job.rows(frames[0], reference), job.rows(frames[1], distorted)];
+        for (blocks, errors) in strips(job.blocks, GROUP).zip(&mut self.errors) {
+            for (rows, group) in rows.into_iter().zip(&mut self.samples) {
+                gather(simd, rows, blocks.start, group);
             }
             weigh_errors(simd, weights, &self.samples, blocks.len(), errors);
         }

@@ -20,7 +20,8 @@ pub(super) fn add_group<S: Simd>(simd: S, sum: f32, terms: &Group<f32>, count: u
     while next < count {
         let binade = bits - bits % BINADE_VALUES;
         let [from_even, from_odd] = trials(simd, binade, terms);
-        for block in next..count {
+        while next < count {
+            let block = next;
             next += 1;
             let rise = if bits % 2 == 0 { from_even[block] } else { from_odd[block] };
             // A trial starts no higher than the sum, so if the sum stays inside, the trial did.
