@@ -22,7 +22,7 @@ const RADIUS: usize = WINDOW / 2;
 /// The most rows of windows in a strip.
 const STRIP_ROWS: usize = 64;
 /// The most windows in a segment.
-const SEGMENT: usize = 96;
+const SEGMENT: usize = 64;
 const MAX_LANES: usize = 8;
 
 type Taps = [f32; RADIUS + 1];
