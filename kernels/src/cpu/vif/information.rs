@@ -11,25 +11,27 @@
 
 use fearless_simd::prelude::*;
 
+use super::taps::low_halves;
 use super::tile::{TILE_WIDTH, Variances, position};
 use crate::host::vif::{EPSILON_Q16, LOG_ENTRIES, NOISE_Q16, Sums, log2_table_q11};
 
 pub struct Information {
     gain_limit: f64,
-    /// How far each entry of the table is above the chord. The first is 0.
-    excess_q11: Box<[u8; LOG_ENTRIES]>,
+    /// How far each entry of the table is above the chord; the first is 0. The unused upper half
+    /// lets any 16-bit number index it.
+    excess_q11: Box<[u8; 2 * LOG_ENTRIES]>,
 }
 
-/// The keys of a row's three logarithms: the denominator's, then the numerator's two.
+/// The table entries that a row needs: the denominator's beside a 0, and the numerator's two.
 #[repr(align(64))]
-pub struct Keys(pub [[u32; TILE_WIDTH]; 3]);
+pub struct Keys(pub [[[u16; 2]; TILE_WIDTH]; 2]);
 
 /// The binary32 key of the noise.
 const NOISE_KEY: u32 = (NOISE_Q16 as f32).to_bits() >> 8;
 
 impl Information {
     pub fn new(gain_limit: f64) -> Self {
-        let mut excess_q11 = Box::new([0; LOG_ENTRIES]);
+        let mut excess_q11 = Box::new([0; 2 * LOG_ENTRIES]);
         for (fraction, log_q11) in log2_table_q11().into_iter().enumerate() {
             // log₂(1 + f) − f lies between 0 and 0.087, which is 177 in Q11.
             excess_q11[fraction] = (usize::from(log_q11) - (15 << 11) - (fraction >> 4)) as u8;
@@ -78,8 +80,11 @@ impl Information {
             let [upper, lower] = self.numerator_keys::<S>([sigma1_sq, sigma2_sq, sigma12]);
             den += ((den_key - NOISE_KEY) >> 4).cast_signed();
             num += ((upper >> 4) - (lower >> 4)).cast_signed();
-            for (keys, key) in keys.0.iter_mut().zip(&[den_key, upper, lower]) {
-                (*key & (LOG_ENTRIES as u32 - 1)).store_slice(&mut keys[stored..stored + lanes]);
+            let pairs =
+                [low_halves::<S>(den_key, zero.cast_unsigned()), low_halves::<S>(upper, lower)];
+            for (keys, &pair) in keys.0.iter_mut().zip(&pairs) {
+                let out = keys[stored..stored + lanes].as_flattened_mut();
+                (pair & (LOG_ENTRIES as u16 - 1)).store_slice(out);
             }
             stored += lanes;
         }
@@ -125,15 +130,11 @@ impl Information {
     /// Compiled for the baseline, since scalar loads are faster here than gathers.
     #[inline(never)]
     fn total_excess(&self, keys: &Keys, count: usize) -> [i64; 3] {
-        let mut totals = [0; 3];
-        for at in (0..count.min(TILE_WIDTH)).step_by(4) {
-            for (total, keys) in totals.iter_mut().zip(&keys.0) {
-                for &key in &keys[at..at + 4] {
-                    *total += i64::from(self.excess_q11[key as usize % LOG_ENTRIES]);
-                }
-            }
-        }
-        totals
+        let excess = |key: u16| i64::from(self.excess_q11[usize::from(key)]);
+        let pixels = keys.0[0][..count].iter().zip(&keys.0[1]);
+        pixels.fold([0; 3], |totals, (&[den, _], &[upper, lower])| {
+            [totals[0] + excess(den), totals[1] + excess(upper), totals[2] + excess(lower)]
+        })
     }
 }
 

@@ -29,11 +29,11 @@ impl Pictures<'_> {
 
     /// Row `y` around `columns`, with `margin` more on each side.
     fn stage(self, isa: Isa, y: usize, columns: &Range<usize>, margin: usize, out: &mut Staged) {
-        vectorized!(isa, _ => for (picture, out) in out.iter_mut().enumerate() {
+        vectorized!(isa, simd => for (picture, out) in out.iter_mut().enumerate() {
             match self {
-                Self::Bytes(planes) => stage(planes[picture].row(y), 8, columns, margin, out),
+                Self::Bytes(planes) => stage(simd, planes[picture], 8, y, columns, margin, out),
                 Self::Words { planes, depth } => {
-                    stage(planes[picture].row(y), 16 - depth, columns, margin, out);
+                    stage(simd, planes[picture], depth, y, columns, margin, out);
                 }
             }
         });
@@ -49,10 +49,20 @@ fn mirror(shifted: usize, margin: usize, length: usize) -> usize {
 }
 
 #[inline(always)]
-fn stage<T: Sample>(row: &[T], shift: u32, columns: &Range<usize>, margin: usize, out: &mut [u16]) {
+fn stage<S: Simd, T: Sample>(
+    simd: S,
+    plane: Plane<'_, T>,
+    depth: u32,
+    y: usize,
+    columns: &Range<usize>,
+    margin: usize,
+    out: &mut [u16],
+) {
+    let row = plane.row(y);
     let inside = columns.start.saturating_sub(margin)..row.len().min(columns.end + margin);
+    prefetch(simd, &plane.row((plane.height - 1).min(y + 2))[inside.clone()]);
     let first = inside.start + margin - columns.start;
-    let scale = 1 << shift;
+    let scale = 1 << (16 - depth);
     for (out, &sample) in out[first..].iter_mut().zip(&row[inside.clone()]) {
         *out = sample.into() * scale;
     }
@@ -60,6 +70,27 @@ fn stage<T: Sample>(row: &[T], shift: u32, columns: &Range<usize>, margin: usize
         out[at] = row[mirror(columns.start + at, margin, row.len())].into() * scale;
     }
 }
+
+/// A tile's rows are too short for the processor to foresee the next, so it is told.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch<S: Simd, T>(simd: S, samples: &[T]) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn line(_token: Sse2, address: *const i8) {
+            _mm_prefetch::<_MM_HINT_T1>(address);
+        }
+    );
+    if let Some(token) = simd.level().as_sse2() {
+        for samples in samples.chunks(64 / size_of::<T>()) {
+            line(token, samples.as_ptr().cast());
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch<S: Simd, T>(_: S, _: &[T]) {}
 
 /// What the strips of a scale share.
 pub struct Pass<'a> {
@@ -92,7 +123,7 @@ impl Scratch {
             tile: Tile::new(),
             staged: Box::new([[[0; SPAN]; 2]; 2]),
             variances: Box::new(Variances([[0; TILE_WIDTH]; 3])),
-            keys: Box::new(Keys([[0; TILE_WIDTH]; 3])),
+            keys: Box::new(Keys([[[0; 2]; TILE_WIDTH]; 2])),
             sums: Sums::default(),
         }
     }

@@ -15,9 +15,6 @@ pub const MAX_PAIRS: usize = MAX_RADIUS + 1;
 /// The sign bit of a 16-bit sample. Flipping it takes 2¹⁵ off, or puts it back.
 pub const BIAS: u16 = 1 << 15;
 
-/// The pairs under a window. Those past its radius are not read.
-pub type Pairs<S> = [<S as Simd>::i16s; MAX_PAIRS];
-
 pub const fn radius(scale: usize) -> usize {
     HALF_TAPS_Q16[scale].len() - 1
 }
@@ -50,23 +47,36 @@ impl Taps {
         [Self::centred(scale, radius(scale)), Self::centred(scale, radius(scale) + 1)]
     }
 
-    /// The next scale's window, at the first of those positions.
-    pub const fn of_decimation(scale: usize) -> Option<Self> {
-        if scale + 1 < SCALES { Some(Self::centred(scale + 1, radius(scale))) } else { None }
+    /// The next scale's window, at the first of those positions. After the last scale it is empty.
+    pub const fn of_decimation(scale: usize) -> Self {
+        match scale + 1 {
+            SCALES => Self { pairs: [0; MAX_PAIRS], shift: 0 },
+            next => Self::centred(next, radius(scale)),
+        }
     }
+}
 
-    /// The filtered samples, less 2³¹.
-    #[inline(always)]
-    pub fn apply<S: Simd>(self, simd: S, samples: &Pairs<S>) -> S::u32s {
-        let mut sum = S::i32s::splat(simd, 0);
-        for (samples, &taps) in samples.iter().zip(&self.pairs) {
-            if taps != 0 {
-                sum +=
-                    samples.pairwise_dot_product(S::u32s::splat(simd, taps).bitcast::<S::i16s>());
+/// The samples under each of some windows, less 2³¹. Each pair is used up as soon as it is loaded,
+/// which leaves the registers to the taps.
+#[inline(always)]
+pub fn filter<S: Simd, const N: usize>(
+    simd: S,
+    windows: [Taps; N],
+    pair_at: impl Fn(usize) -> S::i16s,
+) -> [S::u32s; N] {
+    let mut sums = [S::u32s::splat(simd, 0); N];
+    for index in 0..MAX_PAIRS {
+        for (sum, window) in sums.iter_mut().zip(&windows) {
+            if window.pairs[index] != 0 {
+                let taps: S::i16s = S::u32s::splat(simd, window.pairs[index]).bitcast();
+                *sum += pair_at(index).pairwise_dot_product(taps).cast_unsigned();
             }
         }
-        sum.cast_unsigned() << self.shift
     }
+    for (sum, window) in sums.iter_mut().zip(&windows) {
+        *sum <<= window.shift;
+    }
+    sums
 }
 
 /// (sum + 2¹⁵) >> 16, from a sum less 2³¹. The sum is at most 2³² − 2¹⁶, so nothing is lost.

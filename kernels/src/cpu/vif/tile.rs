@@ -10,7 +10,7 @@
 use fearless_simd::prelude::*;
 
 use super::taps::{
-    BIAS, MAX_PAIRS, MAX_RADIUS, Pairs, Taps, high_halves, low_halves, radius, round_off_16,
+    BIAS, MAX_PAIRS, MAX_RADIUS, Taps, filter, high_halves, low_halves, radius, round_off_16,
 };
 
 /// The columns that a tile scores: a multiple of any vector's lanes.
@@ -117,24 +117,18 @@ impl Tile {
     /// Filters the samples down the columns, for the means and for the next scale.
     #[inline(always)]
     pub fn filter_samples<S: Simd, const SCALE: usize>(&mut self, simd: S, span: usize) {
-        let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments(SCALE) });
+        let [first, second] = const { Taps::of_moments(SCALE) };
+        let (lanes, taps) = (S::u16s::LEN, [first, second, const { Taps::of_decimation(SCALE) }]);
         let window = Self::window::<SCALE>(&self.ring, self.taken);
         let [upper, lower] = &mut self.filtered[..] else { unreachable!() };
         for picture in 0..2 {
             let rows = window.map(|pair| &pair.samples[picture]);
             for x in (0..span.min(SPAN)).step_by(lanes) {
-                let mut sums = [[S::u32s::splat(simd, 0); 2]; 3];
-                for parity in 0..2 {
-                    let pairs = down::<S, SCALE>(simd, &rows, 2 * x + parity * lanes);
-                    sums[0][parity] = taps[0].apply(simd, &pairs);
-                    sums[1][parity] = taps[1].apply(simd, &pairs);
-                    if let Some(taps) = const { Taps::of_decimation(SCALE) } {
-                        sums[2][parity] = taps.apply(simd, &pairs);
-                    }
-                }
-                store::<S>(rounded_samples::<S>(sums[0]), &mut upper.samples[picture], x);
-                store::<S>(rounded_samples::<S>(sums[1]), &mut lower.samples[picture], x);
-                store::<S>(rounded_samples::<S>(sums[2]), &mut self.smoothed[picture], x);
+                let even = down(simd, taps, &rows, 2 * x);
+                let odd = down(simd, taps, &rows, 2 * x + lanes);
+                store::<S>(rounded_samples::<S>(even[0], odd[0]), &mut upper.samples[picture], x);
+                store::<S>(rounded_samples::<S>(even[1], odd[1]), &mut lower.samples[picture], x);
+                store::<S>(rounded_samples::<S>(even[2], odd[2]), &mut self.smoothed[picture], x);
             }
         }
     }
@@ -154,20 +148,13 @@ impl Tile {
             let high = window.map(|pair| &pair.high[product]);
             let low = window.map(|pair| &pair.low[product]);
             for x in (0..span.min(SPAN)).step_by(lanes) {
-                let mut sums = [[S::u32s::splat(simd, 0); 2]; 2];
-                for parity in 0..2 {
-                    let pairs = down::<S, SCALE>(simd, &high, 2 * x + parity * lanes);
-                    sums[0][parity] = taps[0].apply(simd, &pairs);
-                    sums[1][parity] = taps[1].apply(simd, &pairs);
-                }
+                let mut even = down(simd, taps, &high, 2 * x);
+                let mut odd = down(simd, taps, &high, 2 * x + lanes);
                 if deep {
-                    for parity in 0..2 {
-                        let pairs = down::<S, SCALE>(simd, &low, 2 * x + parity * lanes);
-                        sums[0][parity] += round_off_16::<S>(taps[0].apply(simd, &pairs));
-                        sums[1][parity] += round_off_16::<S>(taps[1].apply(simd, &pairs));
-                    }
+                    even = add_low_limbs::<S>(even, down(simd, taps, &low, 2 * x));
+                    odd = add_low_limbs::<S>(odd, down(simd, taps, &low, 2 * x + lanes));
                 }
-                for (row, &[even, odd]) in filtered.iter_mut().zip(&sums) {
+                for (row, (&even, &odd)) in filtered.iter_mut().zip(even.iter().zip(&odd)) {
                     // The sum is less 2³¹, so its high half is already less 2¹⁵.
                     store::<S>(high_halves::<S>(even, odd), &mut row.high[product], x);
                     store::<S>(low_halves::<S>(even, odd) ^ BIAS, &mut row.low[product], x);
@@ -188,13 +175,10 @@ impl Tile {
         let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments(SCALE) });
         let (row, width) = (&self.filtered[row], width.min(TILE_WIDTH));
         for x in (0..width).step_by(lanes) {
-            let mut means_q24 = [[S::u32s::splat(simd, 0); 2]; 2];
-            for picture in 0..2 {
-                let pairs = along::<S, SCALE>(simd, &row.samples[picture], x);
-                means_q24[0][picture] = taps[0].apply(simd, &pairs) ^ (1 << 31);
-                means_q24[1][picture] = taps[1].apply(simd, &pairs) ^ (1 << 31);
-            }
-            for (parity, &[a, b]) in means_q24.iter().enumerate() {
+            let reference = along(simd, taps, &row.samples[0], x);
+            let distorted = along(simd, taps, &row.samples[1], x);
+            for parity in 0..2 {
+                let (a, b) = (reference[parity] ^ (1 << 31), distorted[parity] ^ (1 << 31));
                 let products = [high_word::<S>(a, a), high_word::<S>(b, b), high_word::<S>(a, b)];
                 for (out, product) in out.0.iter_mut().zip(&products) {
                     let at = x + parity * lanes / 2;
@@ -204,11 +188,8 @@ impl Tile {
         }
         for (product, out) in out.0.iter_mut().enumerate() {
             for x in (0..width).step_by(lanes) {
-                let high = along::<S, SCALE>(simd, &row.high[product], x);
-                let mut sums = [taps[0].apply(simd, &high), taps[1].apply(simd, &high)];
-                let low = along::<S, SCALE>(simd, &row.low[product], x);
-                sums[0] += round_off_16::<S>(taps[0].apply(simd, &low));
-                sums[1] += round_off_16::<S>(taps[1].apply(simd, &low));
+                let high = along(simd, taps, &row.high[product], x);
+                let sums = add_low_limbs::<S>(high, along(simd, taps, &row.low[product], x));
                 for (out, &sum) in out[x..][..lanes].chunks_exact_mut(lanes / 2).zip(&sums) {
                     ((sum ^ (1 << 31)).cast_signed() - S::i32s::from_slice(simd, out))
                         .store_slice(out);
@@ -220,12 +201,11 @@ impl Tile {
     /// The next scale's samples of one picture, from the even columns of row 0.
     #[inline(always)]
     pub fn decimate<S: Simd, const SCALE: usize>(&self, simd: S, picture: usize, out: &mut [u16]) {
-        let Some(taps) = (const { Taps::of_decimation(SCALE) }) else { return };
-        let lanes = S::u32s::LEN;
+        let (lanes, taps) = (S::u32s::LEN, const { [Taps::of_decimation(SCALE)] });
         let mut wide = [0; TILE_WIDTH / 2];
         for at in (0..out.len().min(TILE_WIDTH / 2)).step_by(lanes) {
-            let pairs = along::<S, SCALE>(simd, &self.smoothed[picture], 2 * at);
-            round_off_16::<S>(taps.apply(simd, &pairs)).store_slice(&mut wide[at..][..lanes]);
+            let [sum] = along(simd, taps, &self.smoothed[picture], 2 * at);
+            round_off_16::<S>(sum).store_slice(&mut wide[at..][..lanes]);
         }
         for (out, &sample) in out.iter_mut().zip(&wide) {
             *out = sample as u16;
@@ -243,29 +223,42 @@ fn store<S: Simd>(vector: S::u16s, row: &mut [u16], at: usize) {
     vector.store_slice(&mut row[at..at + S::u16s::LEN]);
 }
 
-/// The pairs of a window down some columns.
+/// Filters some columns of a ring.
 #[inline(always)]
-fn down<S: Simd, const SCALE: usize>(
+fn down<S: Simd, const N: usize>(
     simd: S,
+    windows: [Taps; N],
     rows: &[&[u16; PAIRED]; MAX_PAIRS],
     at: usize,
-) -> Pairs<S> {
-    let mut pairs = [S::i16s::splat(simd, 0); MAX_PAIRS];
-    for (pair, row) in pairs.iter_mut().zip(rows).take(radius(SCALE) + 1) {
-        *pair = load::<S>(simd, *row, at).cast_signed();
-    }
-    pairs
+) -> [S::u32s; N] {
+    filter(
+        simd,
+        windows,
+        #[inline(always)]
+        |index| load(simd, rows[index], at).cast_signed(),
+    )
 }
 
-/// The pairs of a window along a row.
+/// Filters a row.
 #[inline(always)]
-fn along<S: Simd, const SCALE: usize>(simd: S, row: &[u16; SPAN], at: usize) -> Pairs<S> {
-    let row = &row[at..at + 2 * radius(SCALE) + S::u16s::LEN];
-    let mut pairs = [S::i16s::splat(simd, 0); MAX_PAIRS];
-    for (index, pair) in pairs.iter_mut().enumerate().take(radius(SCALE) + 1) {
-        *pair = load::<S>(simd, row, 2 * index).cast_signed();
-    }
-    pairs
+fn along<S: Simd, const N: usize>(
+    simd: S,
+    windows: [Taps; N],
+    row: &[u16; SPAN],
+    at: usize,
+) -> [S::u32s; N] {
+    let row = &row[at..at + 2 * MAX_RADIUS + S::u16s::LEN];
+    filter(
+        simd,
+        windows,
+        #[inline(always)]
+        |index| load(simd, row, 2 * index).cast_signed(),
+    )
+}
+
+#[inline(always)]
+fn add_low_limbs<S: Simd>(high: [S::u32s; 2], low: [S::u32s; 2]) -> [S::u32s; 2] {
+    [high[0] + round_off_16::<S>(low[0]), high[1] + round_off_16::<S>(low[1])]
 }
 
 #[inline(always)]
@@ -275,7 +268,7 @@ fn high_limb(a: u16, b: u16) -> u16 {
 
 /// (sum + 2¹⁵) >> 16 in column order. Sums less 2³¹ give samples less 2¹⁵.
 #[inline(always)]
-fn rounded_samples<S: Simd>([even, odd]: [S::u32s; 2]) -> S::u16s {
+fn rounded_samples<S: Simd>(even: S::u32s, odd: S::u32s) -> S::u16s {
     high_halves::<S>(even + (1 << 15), odd + (1 << 15))
 }
 
