@@ -111,7 +111,9 @@ impl Clip {
                 .zip(layer.pixels.chunks_mut(STRIP_ROWS * stride))
                 .map(|(rows, pixels)| Strip { rows, pixels, stride, size });
             cpu.workers.run(&mut self.scratch, jobs, |own, strip| match finer {
-                Some(finer) => vectorized!(cpu.isa, _ => own.halved(finer, counted, strip)),
+                Some(finer) => {
+                    vectorized!(cpu.isa, simd => own.halved(simd, finer, counted, strip))
+                }
                 None => {
                     let counted = (!view.starts_halved).then_some(counted);
                     vectorized!(cpu.isa, _ => own.full_size(view, frame, counted, strip));

@@ -7,6 +7,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use fearless_simd::prelude::*;
 use twinproof::{Frame, Sample};
 
 use super::layer::{LEVEL, Layer, UNCOUNTED, UNMASKED};
@@ -92,14 +93,20 @@ impl Scratch {
 
     /// The scale after `finer`.
     #[inline(always)]
-    pub fn halved(&mut self, finer: &Layer, counted: &RangeInclusive<i16>, strip: Strip<'_>) {
+    pub fn halved<S: Simd>(
+        &mut self,
+        simd: S,
+        finer: &Layer,
+        counted: &RangeInclusive<i16>,
+        strip: Strip<'_>,
+    ) {
         let (width, height) = strip.size;
         self.levels.first = strip.rows.start.saturating_sub(1);
         for y in self.levels.first..height.min(strip.rows.end + 1) {
-            even_columns(finer.row(2 * y), LEVEL, &mut self.levels.row_mut(y)[..width]);
+            even_columns(simd, finer.row(2 * y), LEVEL, &mut self.levels.row_mut(y)[..width]);
         }
         for (y, out) in strip.rows.clone().zip(strip.pixels.chunks_mut(strip.stride)) {
-            even_columns(finer.row(2 * y), UNMASKED, &mut out[..width]);
+            even_columns(simd, finer.row(2 * y), UNMASKED, &mut out[..width]);
         }
         self.filter(counted, strip);
     }
@@ -229,10 +236,16 @@ fn count_flat(row: &[i16], right: &[i16], below: &[i16], flat: &mut [u8], counts
 }
 
 #[inline(always)]
-fn even_columns(row: &[i16], bits: i16, out: &mut [i16]) {
-    for (out, &[even, odd]) in out.iter_mut().zip(row.as_chunks().0) {
-        // Reading both lets the compiler load whole vectors.
-        *out = (u32::from(even as u16) | u32::from(odd as u16) << 16) as i16 & bits;
+fn even_columns<S: Simd>(simd: S, row: &[i16], bits: i16, out: &mut [i16]) {
+    let lanes = S::i16s::LEN;
+    for (out, pixels) in out.chunks_exact_mut(lanes).zip(row.chunks_exact(2 * lanes)) {
+        let (first, second) = pixels.split_at(lanes);
+        let even = S::i16s::from_slice(simd, first).unzip_low(S::i16s::from_slice(simd, second));
+        (even & bits).store_slice(out);
+    }
+    let done = out.len() / lanes * lanes;
+    for (out, pixel) in out[done..].iter_mut().zip(row[2 * done..].iter().step_by(2)) {
+        *out = pixel & bits;
     }
 }
 
