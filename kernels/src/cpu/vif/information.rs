@@ -166,18 +166,22 @@ fn to_binary64<S: Simd>(value: S::i32s) -> [S::f64s; 2] {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::Fallback;
-
     use super::*;
+    use crate::cpu::Cpu;
+    use crate::cpu::level::vectorized;
+
+    fn key_of<S: Simd>(simd: S, value: i32) -> u32 {
+        integer_key::<S>(S::i32s::splat(simd, value)).as_slice()[0]
+    }
 
     #[test]
     fn keys_give_the_tables_logarithm_even_where_binary32_rounds_up() {
+        let isa = Cpu::best().unwrap().isa;
         let (table, information) = (log2_table_q11(), Information::new(100.0));
         for (fraction, &log_q11) in table.iter().enumerate() {
             for shift in 2..=15 {
                 let all_ones_below = ((LOG_ENTRIES + fraction + 1) << shift) - 1;
-                let value = SimdBase::splat(Fallback::new(), all_ones_below as i32);
-                let key = integer_key::<Fallback>(value)[0];
+                let key = vectorized!(isa, simd => key_of(simd, all_ones_below as i32));
                 let excess = information.excess_q11[key as usize % LOG_ENTRIES];
                 let found = (key >> 4) - (127 << 11) + u32::from(excess);
                 assert_eq!(found, u32::from(log_q11) + (shift << 11), "{all_ones_below}");
