@@ -74,3 +74,29 @@ fn domain(spec: &Spec, format: Format) -> Result<(), String> {
     spec.cambi_views(format)?;
     spec.cambi_visibility(f64::powf).map(drop)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Format, Layout, Spec};
+
+    #[test]
+    fn refusals_name_their_limits() {
+        let check = |spec: &str, width, height| {
+            let format = Format::new(width, height, Layout::Yuv420, 10).unwrap();
+            spec.parse::<Spec>().unwrap().check(format)
+        };
+        assert!(check("cambi", 1920, 161).is_ok() && check("cambi", 3840, 2160).is_ok());
+        for (spec, width, height, limit) in [
+            ("cambi", 215, 215, "one side of at least 216"),
+            ("cambi", 1920, 160, "sides of at least 161"),
+            ("cambi=window_size=66", 3840, 2160, "window of at most 65"),
+            ("cambi=heatmaps_path=maps", 576, 324, "heat maps"),
+            ("cambi=src_width=640:src_height=200", 576, 324, "fit inside"),
+            ("cambi=full_ref=true:src_width=640:src_height=360", 576, 324, "at most 576"),
+            ("cambi=cambi_vis_lum_threshold=200", 576, 324, "no brighter banding"),
+        ] {
+            let refusal = check(spec, width, height).unwrap_err().to_string();
+            assert!(refusal.contains(limit), "{spec}: {refusal}");
+        }
+    }
+}
