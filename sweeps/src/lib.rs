@@ -1,1 +1,25 @@
-//! x
+//! The `sweep` command: it runs backends beside the reference and the oracle, judges each cell,
+//! and writes the evidence.
+//!
+//! The command line and its files are the stable interface. This library serves the binary and
+//! the project's tests, and may change in any release.
+
+mod backend;
+mod cli;
+mod commands;
+mod guard;
+mod input;
+mod output;
+mod provenance;
+mod report;
+mod study;
+mod text;
+mod verdict;
+
+#[doc(hidden)]
+pub use {
+    backend::Twins,
+    cli::main,
+    study::judge_twins,
+    verdict::{Judgement, Standing, Verdict},
+};

@@ -1,0 +1,104 @@
+//! Backends: the things that turn frames into values. One never stands in for another.
+
+mod name;
+mod twins;
+
+use twinproof::{ClipPair, Error, Feature, Result, Spec, Values};
+use twinproof_kernels::{Api, Cpu, Gpu, Level};
+use twinproof_oracles::{Evaluation, Library, Replay};
+
+pub use name::BackendName;
+pub use twins::Twins;
+
+use crate::guard::guarded;
+
+/// A backend that was asked for, whether or not it can run here.
+pub struct Backend {
+    pub name: String,
+    /// What runs, or why nothing can.
+    pub engine: Result<Engine>,
+}
+
+pub enum Engine {
+    /// The feature's definition, in machine arithmetic.
+    Definition(Replay),
+    /// Extractors that were written apart from the definition, with their claims.
+    Twins(Box<dyn Twins>),
+}
+
+impl Backend {
+    /// Opens the device, if there is one. A failure is kept, and becomes each cell's verdict.
+    pub fn open(name: BackendName, threads: usize) -> Self {
+        let engine = guarded(|| {
+            Ok(match name {
+                BackendName::Scalar(library) => Engine::Definition(replay_with(library)),
+                BackendName::SoftFloat => {
+                    let mut replay = Replay::default();
+                    replay.softfloat = true;
+                    Engine::Definition(replay)
+                }
+                BackendName::Cpu(level) => {
+                    Engine::Twins(Box::new(Cpu::new(level.unwrap_or_else(Level::best), threads)?))
+                }
+                BackendName::Gpu(api) => Engine::Twins(Box::new(Gpu::open(api)?)),
+            })
+        });
+        Self { name: name.to_string(), engine }
+    }
+
+    /// `cpu`, and each GPU backend that has a device.
+    pub fn defaults(threads: usize) -> Vec<Self> {
+        let gpus = Api::ALL.iter().map(|&api| Self::open(BackendName::Gpu(api), threads));
+        let present = gpus.filter(|gpu| !matches!(gpu.engine, Err(Error::Unavailable(_))));
+        [Self::open(BackendName::Cpu(None), threads)].into_iter().chain(present).collect()
+    }
+
+    /// Whether the backend is meant to differ from the reference.
+    pub fn is_probe(&self) -> bool {
+        matches!(&self.engine, Ok(Engine::Definition(replay)) if replay.library != Library::Host)
+    }
+
+    /// Whether the backend has said that its twin of `feature` is not written yet.
+    pub fn is_pending(&self, feature: Feature) -> bool {
+        matches!(&self.engine, Ok(Engine::Twins(twins)) if !twins.implements(feature))
+    }
+
+    /// The device and its toolchain, or why there is none.
+    pub fn describe(&self) -> Vec<(String, String)> {
+        match &self.engine {
+            Ok(Engine::Definition(_)) => Vec::new(),
+            Ok(Engine::Twins(twins)) => twins.describe(),
+            Err(error) => vec![("unavailable".to_owned(), error.to_string())],
+        }
+    }
+
+    /// The values of each spec. Extractors share one play of the clips.
+    pub fn score(&self, specs: &[Spec], clips: &dyn ClipPair) -> Result<Vec<Values>> {
+        match self.engine.as_ref().map_err(Error::clone)? {
+            Engine::Definition(replay) => {
+                specs.iter().map(|spec| Ok(evaluate(spec, clips, replay)?.values)).collect()
+            }
+            Engine::Twins(twins) => guarded(|| {
+                let extractors = specs.iter().map(|spec| twins.extractor(spec, clips.format()));
+                let mut extractors = extractors.collect::<Result<Vec<_>>>()?;
+                clips.play(&mut |reference, distorted| {
+                    extractors.iter_mut().try_for_each(|each| each.push(reference, distorted))
+                })?;
+                extractors.into_iter().map(|extractor| extractor.finish()).collect()
+            }),
+        }
+    }
+}
+
+/// The reference's settings, with `library` behind every libm site.
+pub fn replay_with(library: Library) -> Replay {
+    let mut replay = Replay::default();
+    replay.library = library;
+    replay
+}
+
+/// Evaluates a definition, with a crash as an error.
+pub fn evaluate(spec: &Spec, clips: &dyn ClipPair, replay: &Replay) -> Result<Evaluation> {
+    spec.check(clips.format())?;
+    guarded(|| twinproof_oracles::evaluate(spec, clips, replay))
+}

@@ -1,0 +1,100 @@
+//! The spelling of a backend: `NAME[:VARIANT][,OPTION=VALUE]`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use twinproof::{Error, Result, suggest};
+use twinproof_kernels::{Api, Level};
+use twinproof_oracles::Library;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BackendName {
+    Scalar(Library),
+    SoftFloat,
+    /// Without a level, the best that the processor has.
+    Cpu(Option<Level>),
+    Gpu(Api),
+}
+
+impl BackendName {
+    pub fn all() -> Vec<Self> {
+        let mut all = vec![
+            Self::Scalar(Library::Host),
+            Self::Scalar(Library::Correct),
+            Self::SoftFloat,
+            Self::Cpu(None),
+        ];
+        all.extend(Level::ALL.iter().map(|&level| Self::Cpu(Some(level))));
+        all.extend(Api::ALL.iter().map(|&api| Self::Gpu(api)));
+        all
+    }
+
+    /// What runs, in a line.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Scalar(Library::Host) => "the definition in hardware arithmetic: the reference",
+            Self::Scalar(_) => "the definition with a correctly rounded math library",
+            Self::SoftFloat => "the definition in Berkeley SoftFloat, with each site's exceptions",
+            Self::Cpu(None) => "the production extractors, at the best level present",
+            Self::Cpu(Some(_)) => "the production extractors, at this level",
+            Self::Gpu(api) => api.note(),
+        }
+    }
+}
+
+impl fmt::Display for BackendName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(Library::Host) => f.write_str("scalar"),
+            Self::Scalar(_) => f.write_str("scalar,libm=correct"),
+            Self::SoftFloat => f.write_str("softfloat"),
+            Self::Cpu(None) => f.write_str("cpu"),
+            Self::Cpu(Some(level)) => write!(f, "cpu:{level}"),
+            Self::Gpu(api) => api.fmt(f),
+        }
+    }
+}
+
+impl FromStr for BackendName {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = Self::all();
+        let spellings: Vec<String> = all.iter().map(Self::to_string).collect();
+        if let Some(index) = spellings.iter().position(|spelling| spelling == text) {
+            return Ok(all[index]);
+        }
+        let spellings = spellings.iter().map(String::as_str);
+        match text.split_once(',') {
+            Some((head, option)) => {
+                let prefix = format!("{},", head.parse::<Self>()?);
+                let options = spellings.filter_map(|spelling| spelling.strip_prefix(&prefix));
+                Err(suggest::unknown(&format!("{head} option"), option, options))
+            }
+            None => Err(suggest::unknown("backend", text, spellings)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::BackendName;
+
+    #[test]
+    fn every_name_reads_back() {
+        for name in BackendName::all() {
+            assert_eq!(name.to_string().parse(), Ok(name));
+        }
+    }
+
+    #[test]
+    fn an_option_is_never_ignored() {
+        let message = |text: &str| text.parse::<BackendName>().unwrap_err().to_string();
+        assert_eq!(
+            message("cpu,libm=correct"),
+            "unknown cpu option `libm=correct`: there are none"
+        );
+        assert!(message("scalar,libm=corect").ends_with("did you mean `libm=correct`?"));
+        assert!(message("cdua,libm=correct").starts_with("unknown backend `cdua`"));
+    }
+}

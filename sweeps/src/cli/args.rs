@@ -1,0 +1,128 @@
+//! The subcommands and their own flags. The doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use twinproof::{Result, suggest};
+
+use super::selection::{Selection, VariationArgs, count_up_to};
+use crate::study::OracleChoice;
+use crate::verdict::Verdict;
+
+const DEFAULT_OUT: &str = "reports/latest";
+const MAX_REPEATS: u64 = 1_000_000;
+
+const AFTER_HELP: &str = "\
+Examples:
+  sweep --fixture bright16 --backend cuda
+  sweep --reference ref.y4m --distorted dis.y4m --feature motion=motion_add_uv=true
+  sweep score --fixture scene --feature psnr --json --output psnr.json
+
+Exit status:
+  0   every contract holds
+  1   a contract is broken, or a cell is `error`
+  2   bad usage or input, or no cell is in its domain
+  77  nothing is broken, but something that was asked for was skipped";
+
+/// Checks that twins of video-quality metrics return the reference's bits, against an oracle and a
+/// proved error bound
+#[derive(Debug, Parser)]
+#[command(name = "sweep", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub sweep: SweepArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print one backend's values as libvmaf-shaped JSON, at full precision
+    Score(ScoreArgs),
+    /// Write a fixture as a pair of Y4M files
+    Fixture(FixtureArgs),
+    /// Time backends side by side
+    Bench(BenchArgs),
+    /// List the features and their options, the fixtures and the backends
+    List {
+        /// List only this
+        topic: Option<Topic>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct SweepArgs {
+    /// The folder for the tables and the report
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    pub out: PathBuf,
+    /// The arithmetic that finds the true values
+    #[arg(long, value_enum, default_value_t)]
+    pub oracle: OracleChoice,
+    /// The least verdict that passes: exact, identical, libm or bounded [default: what each backend
+    /// claims]
+    #[arg(long, value_name = "VERDICT", value_parser = ranked_verdict)]
+    pub require: Option<Verdict>,
+    /// Exit with 0 instead of 77 when a backend is absent
+    #[arg(long)]
+    pub allow_skip: bool,
+    /// Run each backend this many times, and require the same bits [default: 2 on a GPU, else 1]
+    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_REPEATS))]
+    pub repeats: Option<usize>,
+    /// Neither read nor write stored oracle results
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Debug, Args)]
+pub struct ScoreArgs {
+    /// Write JSON, which is the only format
+    #[arg(long)]
+    pub json: bool,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Debug, Args)]
+pub struct FixtureArgs {
+    /// A fixture or a group
+    #[arg(value_name = "NAME", required = true)]
+    pub names: Vec<String>,
+    /// The folder for NAME_ref.y4m and NAME_dis.y4m
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub variation: VariationArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct BenchArgs {
+    /// Time this oracle too, without its cache; may be repeated
+    #[arg(long, value_enum)]
+    pub oracle: Vec<OracleChoice>,
+    /// Take the median of this many timings
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = count_up_to(MAX_REPEATS))]
+    pub repeats: usize,
+    /// Exit with 0 instead of 77 when a backend is absent
+    #[arg(long)]
+    pub allow_skip: bool,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Topic {
+    #[value(alias = "options")]
+    Features,
+    Fixtures,
+    Backends,
+}
+
+fn ranked_verdict(name: &str) -> Result<Verdict> {
+    let found = Verdict::RANKED.into_iter().find(|verdict| verdict.name() == name);
+    found.ok_or_else(|| suggest::unknown("contract", name, Verdict::RANKED.map(Verdict::name)))
+}

@@ -1,0 +1,43 @@
+//! Standard output, standard error and the progress bar. `println!` would panic on a closed pipe.
+
+use std::io::{self, ErrorKind, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use twinproof::{Error, Result};
+
+use crate::text;
+
+/// Writes to standard output. A reader that has gone away is not an error.
+pub fn print(text: &str) -> Result<()> {
+    let mut output = io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Usage(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes one labelled line to standard error, if that is open.
+pub fn note(label: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", text::one_line(message));
+}
+
+/// A bar on standard error, drawn only on a terminal, and erased when it is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(steps: usize) -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// Shows `label` while `work` runs, then advances.
+    pub fn step<T>(&self, label: String, work: impl FnOnce() -> T) -> T {
+        self.0.set_message(label);
+        let result = work();
+        self.0.inc(1);
+        result
+    }
+}

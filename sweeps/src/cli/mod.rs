@@ -1,0 +1,58 @@
+//! The command line: parsing, dispatch, and the one line that a failure prints.
+
+mod args;
+mod console;
+mod selection;
+mod status;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+use twinproof::{Error, Result};
+
+pub use args::{BenchArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
+pub use console::{Progress, note, print};
+pub use status::Status;
+
+use crate::commands;
+use crate::guard::{guarded, silence_panics};
+use args::{Cli, Command};
+
+/// Runs the command line `arguments`, of which the first is the program.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    silence_panics();
+    let status = guarded(|| run(&arguments)).unwrap_or_else(|error| {
+        note("error", &error.to_string());
+        Status::of_error(&error)
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(arguments: &[OsString]) -> Result<Status> {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => return Err(usage_error(&error)),
+        Err(help) => return print(&help.to_string()).map(|()| Status::Passed),
+    };
+    match cli.command {
+        None => {
+            // The program's own path says nothing about the run, and differs on each machine.
+            let typed = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
+            commands::sweep(&cli.sweep, ["sweep".to_owned()].into_iter().chain(typed).collect())
+        }
+        Some(Command::Score(args)) => commands::score(&args),
+        Some(Command::Fixture(args)) => commands::fixture(&args),
+        Some(Command::List { topic }) => commands::list(topic),
+        Some(Command::Bench(args)) => commands::bench(&args),
+    }
+}
+
+/// clap's message and its tip on one line, without the usage summary that follows them.
+fn usage_error(error: &clap::Error) -> Error {
+    let rendered = error.to_string();
+    let is_trailer = |part: &&str| part.starts_with("Usage:") || part.starts_with("For more");
+    let parts = rendered.trim_start_matches("error: ").split("\n\n").take_while(|p| !is_trailer(p));
+    let lines = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
+    Error::Usage(lines.collect::<Vec<_>>().join("; "))
+}

@@ -1,0 +1,194 @@
+//! The flags that mean the same in every subcommand: inputs, features, backends and threads.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use twinproof::{Error, Feature, Format, Layout, Result, Spec};
+use twinproof_fixtures::{Variation, resolve};
+
+use crate::backend::{Backend, BackendName};
+use crate::input::Input;
+use crate::text;
+
+const MAX_THREADS: u64 = 1024;
+const MAX_FRAMES: u64 = u32::MAX as u64;
+
+/// Reads a whole number from 1 to `most`.
+pub fn count_up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+#[derive(Debug, Args)]
+pub struct Selection {
+    /// A feature, with options as in psnr=enable_mse=true:min_sse=0.5; may be repeated [default: all]
+    #[arg(long = "feature", value_name = "SPEC")]
+    features: Vec<String>,
+    /// A backend from `sweep list backends`; may be repeated [default: cpu, and except in `score`
+    /// each GPU backend that has a device]
+    #[arg(long = "backend", value_name = "BACKEND")]
+    backends: Vec<String>,
+    /// Threads for the CPU extractors and the oracle [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_THREADS))]
+    threads: Option<usize>,
+    /// A fixture or a group from `sweep list fixtures`; may be repeated [default: standard]
+    #[arg(long = "fixture", value_name = "NAME", help_heading = "Input")]
+    fixtures: Vec<String>,
+    #[command(flatten)]
+    variation: VariationArgs,
+    #[command(flatten)]
+    files: FileArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Input")]
+pub struct VariationArgs {
+    /// Generate the fixtures at this size
+    #[arg(long, value_name = "WxH", value_parser = Variation::parse_size)]
+    size: Option<(usize, usize)>,
+    /// Generate the fixtures in this layout: 420, 422, 444 or 400
+    #[arg(long)]
+    layout: Option<Layout>,
+    /// Generate this many frames, or read at most this many from files
+    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_FRAMES))]
+    frames: Option<usize>,
+    /// Generate the fixtures from this seed
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Input")]
+struct FileArgs {
+    /// The reference clip, Y4M or raw; - is standard input
+    #[arg(short, long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// The distorted clip
+    #[arg(short, long, value_name = "FILE")]
+    distorted: Option<PathBuf>,
+    /// The width of raw clips
+    #[arg(long, value_name = "W")]
+    width: Option<usize>,
+    /// The height of raw clips
+    #[arg(long, value_name = "H")]
+    height: Option<usize>,
+    /// The layout of raw clips: 420, 422, 444 or 400
+    #[arg(long = "pixel_format", value_name = "LAYOUT")]
+    pixel_format: Option<Layout>,
+    /// The depth of raw clips: 8, 10, 12 or 16
+    #[arg(long, value_name = "BITS")]
+    bitdepth: Option<u32>,
+}
+
+impl VariationArgs {
+    pub fn variation(&self) -> Variation {
+        let mut variation = Variation::default();
+        variation.size = self.size;
+        variation.layout = self.layout;
+        variation.frames = self.frames;
+        variation.seed = self.seed;
+        variation
+    }
+}
+
+impl FileArgs {
+    fn raw_format(&self) -> Result<Option<Format>> {
+        match (self.width, self.height, self.pixel_format, self.bitdepth) {
+            (None, None, None, None) => Ok(None),
+            _ if self.reference.is_none() => Err(usage(
+                "--width, --height, --pixel_format and --bitdepth describe raw files: \
+                 vary a fixture with --size and --layout",
+            )),
+            (Some(width), Some(height), Some(layout), Some(depth)) => {
+                Format::new(width, height, layout, depth).map(Some)
+            }
+            (width, height, layout, depth) => {
+                let flags = [
+                    ("--width", width.is_none()),
+                    ("--height", height.is_none()),
+                    ("--pixel_format", layout.is_none()),
+                    ("--bitdepth", depth.is_none()),
+                ];
+                let missing = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
+                Err(Error::Usage(format!("raw input also needs {}", text::list(missing))))
+            }
+        }
+    }
+}
+
+impl Selection {
+    /// Whether the features were named, rather than left to default to all.
+    pub fn names_features(&self) -> bool {
+        !self.features.is_empty()
+    }
+
+    pub fn specs(&self) -> Result<Vec<Spec>> {
+        if self.features.is_empty() {
+            return Ok(Feature::ALL.iter().copied().map(Spec::new).collect());
+        }
+        let specs: Result<Vec<Spec>> = self.features.iter().map(|spec| spec.parse()).collect();
+        specs.map(text::distinct)
+    }
+
+    /// The backends that were named, which may be none.
+    pub fn backend_names(&self) -> Result<Vec<BackendName>> {
+        let names: Result<Vec<_>> = self.backends.iter().map(|name| name.parse()).collect();
+        names.map(text::distinct)
+    }
+
+    /// Starts the oracle's threads, and opens `names`, or else the default backends.
+    pub fn start(&self, names: &[BackendName]) -> Result<Vec<Backend>> {
+        let threads = self.threads();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
+        Ok(match names {
+            [] => Backend::defaults(threads),
+            _ => names.iter().map(|&name| Backend::open(name, threads)).collect(),
+        })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// The fixtures, then the files, which are read to their end.
+    pub fn inputs(&self) -> Result<Vec<Input>> {
+        let paths = match (&self.files.reference, &self.files.distorted) {
+            (Some(reference), Some(distorted)) => Some([reference.as_path(), distorted.as_path()]),
+            (Some(_), None) => return Err(usage("--reference needs --distorted")),
+            (None, Some(_)) => return Err(usage("--distorted needs --reference")),
+            (None, None) => None,
+        };
+        let raw_format = self.files.raw_format()?;
+        let VariationArgs { size, layout, frames, seed } = self.variation;
+        let mut names: Vec<&str> = self.fixtures.iter().map(String::as_str).collect();
+        if names.is_empty() && paths.is_none() {
+            names.push("standard");
+        }
+        if names.is_empty() && (size.is_some() || layout.is_some() || seed.is_some()) {
+            return Err(usage(
+                "--size, --layout and --seed vary fixtures: \
+                 describe raw files with --width, --height, --pixel_format and --bitdepth",
+            ));
+        }
+
+        let mut fixtures = Vec::new();
+        for name in names {
+            fixtures.extend(resolve(name, &self.variation.variation())?);
+        }
+        let mut inputs: Vec<Input> =
+            text::distinct(fixtures).into_iter().map(Input::from).collect();
+        if let Some(paths) = paths {
+            let mut files = Input::open(paths, raw_format, frames)?;
+            if inputs.iter().any(|fixture| fixture.name == files.name) {
+                files.name.insert_str(0, "./");
+            }
+            inputs.push(files);
+        }
+        Ok(inputs)
+    }
+}
+
+fn usage(message: &str) -> Error {
+    Error::Usage(message.to_owned())
+}

@@ -1,0 +1,95 @@
+//! Times the contenders on one feature and one pair of clips in memory.
+
+use std::time::{Duration, Instant};
+
+use twinproof::{ClipPair, Error, Extractor, MemoryPair, Result, Spec};
+
+use crate::backend::{Backend, Engine, evaluate};
+use crate::guard::guarded;
+use crate::study::OracleChoice;
+
+/// An extractor is fed the clip again and again for this long, so that a short clip times well.
+const LEAST_SPAN: Duration = Duration::from_millis(50);
+/// Cold caches are lost in a run this long, so such a warm-up counts as a timing.
+const NEEDS_NO_WARM_UP: Duration = Duration::from_secs(2);
+
+pub enum Contender {
+    Backend(Backend),
+    Oracle(OracleChoice),
+}
+
+impl Contender {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Backend(backend) => backend.name.clone(),
+            Self::Oracle(choice) => format!("oracle:{}", choice.name()),
+        }
+    }
+
+    /// One timing, in milliseconds a frame.
+    fn time(&self, spec: &Spec, clips: &MemoryPair) -> Result<f64> {
+        let start = Instant::now();
+        match self {
+            Self::Oracle(choice) => drop(choice.certify(spec, clips)?),
+            Self::Backend(backend) => match backend.engine.as_ref().map_err(Error::clone)? {
+                Engine::Definition(replay) => drop(evaluate(spec, clips, replay)?),
+                Engine::Twins(twins) => {
+                    return guarded(|| time_stream(twins.extractor(spec, clips.format())?, clips));
+                }
+            },
+        }
+        Ok(per_frame(start, clips.frames().len()))
+    }
+}
+
+/// The steady state: without compilation, allocation and the first frame, which touches the
+/// buffers and gives a temporal feature nothing to do.
+fn time_stream(mut extractor: Box<dyn Extractor>, clips: &MemoryPair) -> Result<f64> {
+    let frames = clips.frames();
+    let (reference, distorted) = &frames[frames.len() - 1];
+    extractor.push(reference, distorted)?;
+    let (start, mut pushed) = (Instant::now(), 0);
+    while pushed == 0 || start.elapsed() < LEAST_SPAN {
+        clips.play(&mut |reference, distorted| extractor.push(reference, distorted))?;
+        pushed += frames.len();
+    }
+    extractor.finish()?;
+    Ok(per_frame(start, pushed))
+}
+
+fn per_frame(start: Instant, frames: usize) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3 / frames as f64
+}
+
+/// Each contender's median. They take turns, so that a change in the machine's load meets them all.
+pub fn medians(
+    contenders: &[Contender],
+    spec: &Spec,
+    clips: &MemoryPair,
+    repeats: usize,
+) -> Vec<Result<f64>> {
+    let warm_up = |contender: &Contender| {
+        spec.check(clips.format())?;
+        let start = Instant::now();
+        let time = contender.time(spec, clips)?;
+        Ok(if start.elapsed() >= NEEDS_NO_WARM_UP { vec![time] } else { Vec::new() })
+    };
+    let mut timings: Vec<Result<Vec<f64>>> = contenders.iter().map(warm_up).collect();
+    for _ in 0..repeats {
+        for (contender, timings) in contenders.iter().zip(&mut timings) {
+            let Some(times) = timings.as_mut().ok().filter(|times| times.len() < repeats) else {
+                continue;
+            };
+            match contender.time(spec, clips) {
+                Ok(time) => times.push(time),
+                Err(error) => *timings = Err(error),
+            }
+        }
+    }
+    timings.into_iter().map(|times| times.map(median)).collect()
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
+}

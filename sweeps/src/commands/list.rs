@@ -1,0 +1,75 @@
+//! `sweep list`: the features, fixtures and backends.
+
+use twinproof::{Feature, Format, Layout, Result, Spec};
+use twinproof_fixtures::{fixtures, groups};
+
+use crate::backend::{Backend, BackendName};
+use crate::cli::{Status, Topic, print};
+use crate::text;
+
+/// A longer list of a group's members would hide the rest of the table.
+const LISTED_MEMBERS: usize = 6;
+
+pub fn list(only: Option<Topic>) -> Result<Status> {
+    let mut sections = Vec::new();
+    for topic in [Topic::Features, Topic::Fixtures, Topic::Backends] {
+        if only.is_none_or(|only| only == topic) {
+            sections.push(match topic {
+                Topic::Features => list_features()?,
+                Topic::Fixtures => list_fixtures(),
+                Topic::Backends => list_backends(),
+            });
+        }
+    }
+    print(&sections.join("\n")).map(|()| Status::Passed)
+}
+
+fn list_features() -> Result<String> {
+    let usual = Format::new(1920, 1080, Layout::Yuv420, 8)?;
+    let mut out = "Features (--feature NAME=OPTION=VALUE:OPTION=VALUE)\n".to_owned();
+    for &feature in Feature::ALL {
+        let keys = Spec::new(feature).keys(usual).into_iter().map(|key| key.name);
+        out += &format!("\n{feature}: {}\n  keys: {}\n", feature.summary(), text::list(keys));
+        for option in feature.options() {
+            let (name, default) = (option.name(), option.default());
+            out += &format!("  {name}={default} ({}): {}\n", option.accepts(), option.help());
+        }
+    }
+    Ok(out)
+}
+
+fn list_fixtures() -> String {
+    let row = |name: &str, summary: String| vec![name.to_owned(), summary];
+    let singles: Vec<_> = fixtures().iter().map(|one| row(one.name(), one.summary())).collect();
+    let groups = groups().iter().map(|group| {
+        let members = match group.members() {
+            few if few.len() <= LISTED_MEMBERS => text::list(few),
+            many => text::count(many.len(), "fixture"),
+        };
+        row(group.name(), format!("{} ({members})", group.summary()))
+    });
+    format!(
+        "Fixtures (--fixture KIND[DEPTH][-WxH][-LAYOUT][-Nf][-sSEED])\n\n{}\nGroups\n\n{}",
+        text::columns(&singles),
+        text::columns(&groups.collect::<Vec<_>>())
+    )
+}
+
+fn list_backends() -> String {
+    let mut rows = Vec::new();
+    for name in BackendName::all() {
+        let backend = Backend::open(name, 1);
+        let presence = if backend.engine.is_ok() { "present" } else { "absent" };
+        rows.push(vec![backend.name.clone(), presence.to_owned(), name.summary().to_owned()]);
+
+        let mut notes = backend.describe();
+        let pending: Vec<_> = Feature::ALL.iter().filter(|&&f| backend.is_pending(f)).collect();
+        if !pending.is_empty() {
+            notes.push(("no twin yet".to_owned(), text::list(pending)));
+        }
+        for (label, note) in notes {
+            rows.push(vec![String::new(), String::new(), format!("{label}: {note}")]);
+        }
+    }
+    format!("Backends (--backend NAME)\n\n{}", text::columns(&rows))
+}

@@ -1,0 +1,140 @@
+//! `sweep score`: one backend's values, in the shape of libvmaf's JSON log.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use twinproof::{Error, Format, Result, Series, Spec, Values};
+
+use crate::backend::BackendName;
+use crate::cli::{ScoreArgs, Status, note, print};
+use crate::output::{check_writable, write_atomically, write_error};
+
+pub fn score(args: &ScoreArgs) -> Result<Status> {
+    let selection = &args.selection;
+    let specs = selection.specs()?;
+    let name = match selection.backend_names()?[..] {
+        [] => BackendName::Cpu(None),
+        [name] => name,
+        _ => return Err(Error::Usage("score takes one --backend".to_owned())),
+    };
+    let inputs = selection.inputs()?;
+    let [input] = &inputs[..] else {
+        return Err(Error::Usage(format!(
+            "score takes one pair of clips, not {}: give one --fixture, or --reference and --distorted",
+            inputs.len()
+        )));
+    };
+    if let Some(path) = &args.output {
+        check_writable(path).map_err(|error| write_error(path, error))?;
+    }
+    let specs = in_domain(specs, input.clips.format(), selection.names_features())?;
+
+    let backend = selection.start(&[name])?.remove(0);
+    let scored = backend.score(&specs, &*input.clips)?;
+    let log = Log::new(&backend.name, input.frames, merged(&specs, &scored)?);
+    let json = serde_json::to_string_pretty(&log).map_err(|e| Error::Failed(e.to_string()))? + "\n";
+    match &args.output {
+        Some(path) => write_atomically(path, |file| file.write_all(json.as_bytes()))
+            .map_err(|error| write_error(path, error))?,
+        None => print(&json)?,
+    }
+    Ok(Status::Passed)
+}
+
+/// A feature that was named must run. One that came by default is left out, with a note.
+fn in_domain(specs: Vec<Spec>, format: Format, were_named: bool) -> Result<Vec<Spec>> {
+    let mut kept = Vec::new();
+    for spec in specs {
+        match spec.check(format) {
+            Ok(()) => kept.push(spec),
+            Err(refusal) if were_named => return Err(refusal),
+            Err(refusal) => note("left out", &refusal.to_string()),
+        }
+    }
+    Ok(kept)
+}
+
+/// The keys of all the specs. A log has room for one value of each.
+fn merged<'a>(specs: &[Spec], scored: &'a [Values]) -> Result<Vec<(&'a str, &'a Series)>> {
+    let mut merged = BTreeMap::new();
+    for (spec, values) in specs.iter().zip(scored) {
+        for (key, series) in values.iter() {
+            let (first, known) = *merged.entry(key).or_insert((spec, series));
+            if known != series {
+                return Err(Error::Usage(format!(
+                    "`{first}` and `{spec}` give different values for {key}: score them separately"
+                )));
+            }
+        }
+    }
+    Ok(merged.into_iter().map(|(key, (_, series))| (key, series)).collect())
+}
+
+/// serde_json writes the shortest digits that read back, and `null` for NaN and infinity.
+#[derive(Serialize)]
+struct Log<'a> {
+    version: String,
+    backend: &'a str,
+    frames: Vec<FrameLog<'a>>,
+    pooled_metrics: BTreeMap<&'a str, Pooled>,
+    aggregate_metrics: BTreeMap<&'a str, f64>,
+}
+
+#[derive(Serialize)]
+struct FrameLog<'a> {
+    #[serde(rename = "frameNum")]
+    number: usize,
+    metrics: BTreeMap<&'a str, f64>,
+}
+
+#[derive(Serialize)]
+struct Pooled {
+    min: f64,
+    max: f64,
+    mean: f64,
+    harmonic_mean: f64,
+}
+
+impl<'a> Log<'a> {
+    fn new(backend: &'a str, frames: usize, keyed: Vec<(&'a str, &Series)>) -> Self {
+        let frame = |number| FrameLog { number, metrics: BTreeMap::new() };
+        let mut log = Self {
+            version: format!("twinproof {}", env!("CARGO_PKG_VERSION")),
+            backend,
+            frames: (0..frames).map(frame).collect(),
+            pooled_metrics: BTreeMap::new(),
+            aggregate_metrics: BTreeMap::new(),
+        };
+        for (key, series) in keyed {
+            match series {
+                Series::WholeClip(value) => {
+                    log.aggregate_metrics.insert(key, *value);
+                }
+                Series::PerFrame(values) => {
+                    log.pooled_metrics.insert(key, Pooled::of(values));
+                    for (frame, &value) in log.frames.iter_mut().zip(values) {
+                        frame.metrics.insert(key, value);
+                    }
+                }
+            }
+        }
+        log
+    }
+}
+
+impl Pooled {
+    /// Sums are in frame order. libvmaf's harmonic mean is that of the values plus one, less one.
+    fn of(values: &[f64]) -> Self {
+        let (each, count) = (values.iter().copied(), values.len() as f64);
+        let extreme = |pick: fn(f64, f64) -> f64| match each.clone().any(f64::is_nan) {
+            true => f64::NAN,
+            false => each.clone().fold(f64::NAN, pick),
+        };
+        Self {
+            min: extreme(f64::min),
+            max: extreme(f64::max),
+            mean: each.clone().sum::<f64>() / count,
+            harmonic_mean: count / each.clone().map(|value| 1.0 / (value + 1.0)).sum::<f64>() - 1.0,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Opens the user's files. They are played once at the start, so that a damaged frame is found
+//! before any work is done, and a pipe is copied to a file, since it can be read only once.
+
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, panic, thread};
+
+use tempfile::{NamedTempFile, TempPath};
+use twinproof::{ClipPair, Error, FilePair, Format, Frame, PairVisitor, Reader, Result, Y4mWriter};
+
+use super::Input;
+use crate::text;
+
+const STANDARD_INPUT: &str = "-";
+
+impl Input {
+    /// The reference and the distorted file, or their first `limit` frames.
+    pub fn open(paths: [&Path; 2], raw: Option<Format>, limit: Option<usize>) -> Result<Self> {
+        if paths.iter().all(|path| *path == Path::new(STANDARD_INPUT)) {
+            return Err(Error::Usage("only one clip can come from standard input".to_owned()));
+        }
+        let [reference, distorted] = [Side::find(paths[0])?, Side::find(paths[1])?];
+        // One program may be filling both pipes, a frame of each in turn.
+        let (reference, distorted) = thread::scope(|scope| {
+            let distorted = scope.spawn(|| distorted.spooled(raw, limit));
+            let reference = reference.spooled(raw, limit);
+            (reference, distorted.join().unwrap_or_else(|crash| panic::resume_unwind(crash)))
+        });
+        let sides = [reference?, distorted?];
+        let pair = FilePair::open(sides[0].path(), sides[1].path(), raw);
+        let pair = pair.map_err(|error| with_typed_names(error, &sides))?;
+        let files = Files { pair: pair.with_frame_limit(limit.unwrap_or(usize::MAX)), sides };
+
+        let mut frames = 0;
+        files.play(&mut |_, _| {
+            frames += 1;
+            Ok(())
+        })?;
+        let name = match paths[1].file_name() {
+            Some(name) if name != STANDARD_INPUT => text::one_line(&name.to_string_lossy()),
+            _ => "stdin".to_owned(),
+        };
+        let paths = Some(paths.map(|path| path.display().to_string()));
+        Ok(Self { name, frames, clips: Arc::new(files), paths })
+    }
+}
+
+struct Side {
+    typed: PathBuf,
+    is_stream: bool,
+    copy: Option<TempPath>,
+}
+
+impl Side {
+    fn find(path: &Path) -> Result<Self> {
+        let missing = |error| Error::Input(format!("cannot open {}: {error}", path.display()));
+        let is_stream =
+            path == Path::new(STANDARD_INPUT) || !fs::metadata(path).map_err(missing)?.is_file();
+        Ok(Self { typed: path.to_owned(), is_stream, copy: None })
+    }
+
+    fn name(&self) -> String {
+        match self.typed == Path::new(STANDARD_INPUT) {
+            true => "standard input".to_owned(),
+            false => self.typed.display().to_string(),
+        }
+    }
+
+    fn path(&self) -> &Path {
+        self.copy.as_deref().unwrap_or(&self.typed)
+    }
+
+    fn spooled(self, raw: Option<Format>, limit: Option<usize>) -> Result<Self> {
+        if !self.is_stream {
+            return Ok(self);
+        }
+        let mut reader = match self.typed == Path::new(STANDARD_INPUT) {
+            true => Reader::new(self.name(), io::stdin(), raw)?,
+            false => Reader::open(&self.typed, raw)?,
+        };
+        let failed = |error: io::Error| {
+            Error::Input(format!("cannot copy {} to a temporary file: {error}", self.name()))
+        };
+        let (file, copy) = NamedTempFile::new().map_err(failed)?.into_parts();
+        let mut writer = Y4mWriter::new(BufWriter::new(file), reader.format()).map_err(failed)?;
+        let mut frame = Frame::new(reader.format());
+        for _ in 0..limit.unwrap_or(usize::MAX) {
+            if !reader.read_into(&mut frame)? {
+                break;
+            }
+            writer.write(&frame).map_err(failed)?;
+        }
+        writer.finish().map_err(failed)?;
+        Ok(Self { copy: Some(copy), ..self })
+    }
+}
+
+/// Two files, with the copies that must live as long as they are played.
+struct Files {
+    pair: FilePair,
+    sides: [Side; 2],
+}
+
+impl ClipPair for Files {
+    fn format(&self) -> Format {
+        self.pair.format()
+    }
+
+    fn play(&self, visit: &mut PairVisitor<'_>) -> Result<()> {
+        self.pair.play(visit).map_err(|error| with_typed_names(error, &self.sides))
+    }
+}
+
+/// A message should name the pipe, and not our copy of it.
+fn with_typed_names(error: Error, sides: &[Side; 2]) -> Error {
+    let Error::Input(message) = error else { return error };
+    let copied = sides.iter().filter(|side| side.copy.is_some());
+    Error::Input(copied.fold(message, |message, side| {
+        message.replace(&side.path().display().to_string(), &side.name())
+    }))
+}

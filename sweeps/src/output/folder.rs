@@ -1,0 +1,129 @@
+//! The `--out` folder. A run replaces the files that an earlier run listed in its `run.json`, and
+//! touches nothing else. All its files are written aside first, and then renamed into place.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use twinproof::{Error, Result};
+
+use super::atomic::{scratch_in, write_error, write_file};
+use crate::provenance::Provenance;
+
+const MANIFEST: &str = "run.json";
+
+#[derive(Serialize)]
+struct Manifest<'a> {
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+    files: &'a [String],
+}
+
+#[derive(Deserialize)]
+struct EarlierManifest {
+    format_version: u32,
+    files: Vec<String>,
+}
+
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    /// Creates the folder, and checks that `names` can be written without loss.
+    pub fn claim(path: &Path, names: &[String]) -> Result<Self> {
+        let folder = Self { path: path.to_owned() };
+        folder.check_free(names, &folder.earlier_files())?;
+        let probe = fs::create_dir_all(path).and_then(|()| scratch_in(path));
+        probe.map_err(|error| write_error(path, error))?;
+        Ok(folder)
+    }
+
+    pub fn stage(self) -> Result<Staged> {
+        let scratch = fs::create_dir_all(&self.path).and_then(|()| scratch_in(&self.path));
+        let scratch = scratch.map_err(|error| write_error(&self.path, error))?;
+        Ok(Staged { folder: self, scratch, names: Vec::new() })
+    }
+
+    /// What the last run wrote here. A name that would lead out of the folder is not believed.
+    fn earlier_files(&self) -> Vec<String> {
+        let path = self.path.join(MANIFEST);
+        let text = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
+        match serde_json::from_slice(&text) {
+            Ok(EarlierManifest { format_version: 1.., mut files }) => {
+                let is_plain = |part: Component| matches!(part, Component::Normal(_));
+                files.retain(|name| Path::new(name).components().all(is_plain));
+                files
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn check_free(&self, names: &[String], earlier: &[String]) -> Result<()> {
+        for name in names.iter().map(String::as_str).chain([MANIFEST]) {
+            let path = self.path.join(name);
+            let is_ours = earlier.iter().any(|known| known == name);
+            match fs::symlink_metadata(&path) {
+                Ok(found) if is_ours && !found.is_dir() => {}
+                Ok(_) => {
+                    return Err(Error::Usage(format!(
+                        "{} is not from an earlier sweep: move it, or choose another --out",
+                        path.display()
+                    )));
+                }
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(write_error(&path, error)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The files of a run, until they are published. Dropping this removes them.
+pub struct Staged {
+    folder: Folder,
+    scratch: TempDir,
+    names: Vec<String>,
+}
+
+impl Staged {
+    pub fn write(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let written = write_file(&self.scratch.path().join(self.names.len().to_string()), fill);
+        self.names.push(name.to_owned());
+        written.map_err(|error| write_error(&self.folder.path.join(name), error))
+    }
+
+    /// Adds `run.json`, moves everything into place, and removes what is left of the earlier run.
+    pub fn publish(mut self, provenance: &Provenance) -> Result<()> {
+        let files: Vec<String> = self.names.iter().cloned().chain([MANIFEST.into()]).collect();
+        self.write(MANIFEST, |file| {
+            serde_json::to_writer_pretty(&mut *file, &Manifest { provenance, files: &files })?;
+            writeln!(file)
+        })?;
+
+        let earlier = self.folder.earlier_files();
+        self.folder.check_free(&files, &earlier)?;
+        let targets: Vec<PathBuf> = files.iter().map(|name| self.folder.path.join(name)).collect();
+        for parent in targets.iter().filter_map(|target| target.parent()) {
+            fs::create_dir_all(parent).map_err(|error| write_error(parent, error))?;
+        }
+        // The manifest goes first, so that a kill leaves no file of ours that it does not list.
+        for (index, target) in targets.iter().enumerate().rev() {
+            let staged = self.scratch.path().join(index.to_string());
+            fs::rename(staged, target).map_err(|error| write_error(target, error))?;
+        }
+        for stale in earlier.iter().filter(|name| !files.contains(name)) {
+            let path = self.folder.path.join(stale);
+            if path.is_file() {
+                fs::remove_file(&path).map_err(|error| write_error(&path, error))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What a twin must reproduce to get each term's bits, and what depends on the math library.
+
+use std::collections::HashMap;
+
+use twinproof_oracles::Class;
+
+use super::document::{Block, Table};
+use super::{Section, titled};
+use crate::study::TermRecord;
+use crate::text;
+
+pub(super) fn blocks(section: &Section) -> Vec<Block> {
+    let classes = section.findings().flat_map(|(fixture, findings)| {
+        let terms = findings.classes.iter().map(|term| ((term.class, &term.sites), term));
+        text::grouped(terms).into_iter().map(move |((class, sites), terms)| {
+            let names = |outputs: bool| {
+                text::list(terms.iter().filter(|t| t.is_output == outputs).map(|t| &t.name))
+            };
+            (
+                vec![class.describe().to_owned(), text::list(sites), names(true), names(false)],
+                fixture,
+            )
+        })
+    });
+    let header = ["class", "because of", "outputs", "intermediate terms"];
+    let mut blocks = section.shared_table("Classes", &header, classes);
+
+    let title = "Movement under a correctly rounded math library";
+    blocks.extend(titled(title, shifts(section, |term| term.libm_shift)));
+    let title = "The same movement with `log2f`, the binary32 form, in place of `log2`";
+    blocks.extend(titled(title, shifts(section, |term| term.log2f_shift)));
+    let failures = section.findings().filter_map(|(fixture, findings)| {
+        Some((vec![findings.shift_failure.as_ref()?.to_string()], fixture))
+    });
+    blocks.extend(section.shared_table("Movement that was not measured", &["reason"], failures));
+    blocks
+}
+
+/// A row for each libm-dependent term that moves, and one for all that stay.
+fn shifts(section: &Section, shift: fn(&TermRecord) -> Option<f64>) -> Table {
+    let mut names = Vec::new();
+    let mut measured: HashMap<&str, Vec<(f64, &str)>> = HashMap::new();
+    for (fixture, findings) in section.findings() {
+        let dependent = findings.classes.iter().filter(|term| term.class == Class::LibmDependent);
+        names.extend(dependent.map(|term| (!term.is_output, term.name.as_str())));
+        for term in &findings.terms {
+            measured.entry(&term.name).or_default().extend(shift(term).map(|by| (by, fixture)));
+        }
+    }
+    let mut names = text::distinct(names);
+    names.sort_by_key(|&(is_intermediate, _)| is_intermediate);
+
+    let (mut rows, mut still, mut still_values) = (Vec::new(), Vec::new(), 0);
+    for (_, name) in names {
+        let shifts = &measured[name];
+        let moved = shifts.iter().filter(|(by, _)| *by > 0.0);
+        match moved.clone().max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some(&(largest, fixture)) => {
+                let count = format!("{} of {}", moved.count(), shifts.len());
+                rows.push(vec![name.to_owned(), text::rounded(largest), count, fixture.to_owned()]);
+            }
+            None if shifts.is_empty() => {}
+            None => {
+                still.push(name);
+                still_values += shifts.len();
+            }
+        }
+    }
+    if !still.is_empty() {
+        rows.push(vec![text::list(still), "0".into(), format!("0 of {still_values}"), "-".into()]);
+    }
+    Table::new(&["terms", "largest move", "values that move", "largest on"], rows)
+}

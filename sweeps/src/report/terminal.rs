@@ -1,0 +1,57 @@
+//! The short account of a run on the terminal.
+
+use super::{Run, verdicts};
+use crate::text;
+use crate::verdict::{Standing, Verdict};
+
+/// One fault over many fixtures gives a reason for each, and the first few say enough.
+const REASONS_PER_FEATURE: usize = 3;
+
+/// The verdict matrix, each distinct reason why a cell did not pass, and the conclusion.
+pub fn summary(run: &Run) -> String {
+    let matrix = verdicts::matrix(run);
+    let rows = matrix.rows.into_iter().map(|row| row.into_iter().map(|entry| entry.text).collect());
+    let table: Vec<Vec<String>> = [matrix.header].into_iter().chain(rows).collect();
+    let reasons = reasons(run);
+    let gap = if reasons.is_empty() { "" } else { "\n" };
+    format!("{}\n{reasons}{gap}{}\n", text::columns(&table), verdicts::conclusion(run))
+}
+
+fn reasons(run: &Run) -> String {
+    let unpassed = run.cells().filter(|(_, cell)| {
+        cell.standing != Standing::Held || cell.judgement.verdict == Verdict::Diverged
+    });
+    let by_reason =
+        text::grouped(unpassed.map(|(study, cell)| {
+            ((cell.judgement.verdict, verdicts::explained(cell)), (study, cell))
+        }));
+    let lines = by_reason.into_iter().map(|((verdict, reason), cells)| {
+        let (study, first) = cells[0];
+        let backends = text::distinct(cells.iter().map(|(_, cell)| cell.backend.as_str()));
+        let backends = backends.join("; ");
+        let (feature, place) = match (first.standing, cells.len()) {
+            (Standing::Untested, _) => (None, backends),
+            (Standing::Exempt, _) => (Some(&study.spec), backends),
+            (_, 1) => {
+                (Some(&study.spec), format!("{backends}, {} on {}", study.spec, study.fixture))
+            }
+            (_, count) => {
+                let more = format!("{} on {} and {} more", study.spec, study.fixture, count - 1);
+                (Some(&study.spec), format!("{backends}, {more}"))
+            }
+        };
+        ((verdict, feature), format!("{verdict} ({place}): {reason}\n"))
+    });
+    let mut groups = text::grouped(lines);
+    groups.sort_by_key(|((verdict, _), _)| *verdict);
+    let mut out = String::new();
+    for ((verdict, feature), lines) in groups {
+        let shown = if feature.is_some() { REASONS_PER_FEATURE } else { lines.len() };
+        out.extend(lines.iter().take(shown).map(String::as_str));
+        if let Some(feature) = feature.filter(|_| lines.len() > shown) {
+            let rest = text::count(lines.len() - shown, "more reason");
+            out += &format!("{verdict} ({feature}): {rest} in cells.csv\n");
+        }
+    }
+    out
+}

@@ -1,0 +1,78 @@
+//! A study: one feature on one pair of clips. The reference and the oracle run once, and every
+//! backend's cell is judged against them.
+
+mod cache;
+mod cell;
+mod findings;
+mod libm_shift;
+mod oracle;
+mod replays;
+
+use twinproof::{ClipPair, Error, Result, Spec};
+use twinproof_fixtures::Fixture;
+
+pub use cache::Cache;
+pub use cell::Cell;
+pub use findings::{Findings, TermRecord};
+pub use oracle::OracleChoice;
+
+use crate::backend::{Backend, Engine, Twins};
+use crate::input::Input;
+use crate::provenance::InputRecord;
+use crate::verdict::{Judgement, Standing, Verdict};
+use replays::Replays;
+
+/// What is the same for every study of a run.
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub oracle: OracleChoice,
+    pub required: Option<Verdict>,
+    /// Runs of each backend, in place of its own default.
+    pub repeats: Option<usize>,
+    pub cache: Option<Cache>,
+}
+
+#[derive(Debug)]
+pub struct Study {
+    pub fixture: String,
+    pub spec: Spec,
+    pub frames: usize,
+    /// What the reference and the oracle showed. [`Error::Refused`] is outside the domain.
+    pub findings: Result<Findings>,
+    /// In the order of the backends.
+    pub cells: Vec<Cell>,
+}
+
+impl Study {
+    pub fn run(
+        (clips, record): (&dyn ClipPair, &InputRecord),
+        spec: &Spec,
+        backends: &[Backend],
+        settings: &Settings,
+    ) -> Self {
+        let mut replays = Replays::new(spec, clips);
+        let findings = Findings::gather(&mut replays, record, settings);
+        let cell = |backend| Cell::run(backend, &mut replays, &findings, settings);
+        let cells = backends.iter().map(cell).collect();
+        let (fixture, spec) = (record.name.clone(), spec.clone());
+        Self { fixture, spec, frames: record.frames, findings, cells }
+    }
+
+    pub fn is_in_domain(&self) -> bool {
+        !matches!(self.findings, Err(Error::Refused(_)))
+    }
+}
+
+/// Runs one cell as a sweep would, with extractors of the caller's own.
+pub fn judge_twins(
+    twins: impl Twins + 'static,
+    spec: &Spec,
+    fixture: &Fixture,
+) -> Result<(Judgement, Standing)> {
+    let input = Input::from(fixture.clone()).held_if_small()?;
+    let backend = Backend { name: "twins".to_owned(), engine: Ok(Engine::Twins(Box::new(twins))) };
+    let mut study =
+        Study::run((&*input.clips, &input.record()?), spec, &[backend], &Settings::default());
+    let cell = study.cells.remove(0);
+    Ok((cell.judgement, cell.standing))
+}

@@ -1,0 +1,88 @@
+//! Numbers, lists and tables as text.
+
+use std::fmt::Display;
+
+/// The shortest digits that read back as `value`, or `nan`, `inf` or `-inf`.
+pub fn round_trip(value: f64) -> String {
+    if value.is_nan() { "nan".to_owned() } else { format!("{value:?}") }
+}
+
+/// Three significant digits, for a person.
+pub fn rounded(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        1.0..10.0 => format!("{value:.2}"),
+        10.0..100.0 => format!("{value:.1}"),
+        100.0..1000.0 => format!("{value:.0}"),
+        size if size.is_finite() => format!("{value:.2e}"),
+        _ => round_trip(value),
+    }
+}
+
+/// `1 cell`, `2 cells`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The items with commas between them.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// `text` with its line breaks and other control characters written as escapes.
+pub fn one_line(text: &str) -> String {
+    let visible =
+        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
+    text.trim_end().chars().map(visible).collect()
+}
+
+/// The distinct items, in the order of their first appearance.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    grouped(items.into_iter().map(|item| (item, ()))).into_iter().map(|(item, _)| item).collect()
+}
+
+/// The values of each key, with the keys in the order of their first appearance.
+pub fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}
+
+/// Rows in aligned columns, for a terminal.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let mut table = String::new();
+    for row in rows {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+        table += cells.collect::<String>().trim_end();
+        table.push('\n');
+    }
+    table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_round_trip() {
+        for value in [0.1 + 0.2, -0.0, 5e-324, f64::MAX, 1e21, f64::NEG_INFINITY] {
+            assert_eq!(round_trip(value).parse::<f64>().unwrap().to_bits(), value.to_bits());
+        }
+        assert_eq!([-f64::NAN, f64::INFINITY].map(round_trip), ["nan", "inf"]);
+    }
+
+    #[test]
+    fn a_message_stays_on_one_line() {
+        assert_eq!(one_line("a\nb\x1b\n"), "a\\nb\\u{1b}");
+    }
+}
