@@ -63,21 +63,18 @@ impl Contrast {
         out.nonzero = 0;
         let reach = histogram.reach();
         let covered = rows.start.saturating_sub(reach)..layer.height.min(rows.end + reach);
-        // Bit n tells whether the row n above the window's lowest has a counted pixel.
-        let mut occupied = 0u128;
+        let row = |y: usize| (covered.contains(&y) && layer.occupied[y]).then(|| layer.row(y));
         // The window slides right through the covered rows, which leaves the histogram empty.
         for lowest in covered.start..=covered.end + 2 * reach {
-            let enters = lowest < covered.end && any_counted(simd, layer.row(lowest));
-            occupied = occupied << 1 | u128::from(enters);
-            let row =
-                |above: usize| (occupied >> above & 1 == 1).then(|| layer.row(lowest - above));
-            let (entering, leaving) = (row(0), row(2 * reach + 1));
+            let (entering, leaving) =
+                (row(lowest), lowest.checked_sub(2 * reach + 1).and_then(row));
             if entering.or(leaving).is_some() {
                 let (entering, leaving) = (entering.unwrap_or(blank), leaving.unwrap_or(blank));
                 histogram.slide(simd, entering, leaving, layer.width);
             }
-            if row(reach).is_some() && rows.contains(&(lowest - reach)) {
-                self.of_row(simd, layer, lowest - reach, histogram, out);
+            let y = lowest.wrapping_sub(reach);
+            if rows.contains(&y) && layer.occupied[y] {
+                self.of_row(simd, layer, y, histogram, out);
             }
         }
     }
@@ -94,7 +91,7 @@ impl Contrast {
         let lanes = S::i16s::LEN;
         let vectors = layer.row(y).chunks_exact(lanes).take(layer.width.div_ceil(lanes));
         for (index, pixels) in vectors.enumerate() {
-            if !any_counted(simd, pixels) {
+            if !S::i16s::from_slice(simd, pixels).simd_gt(-1).any_true() {
                 continue;
             }
             let values = self.of_vector(simd, pixels, index * lanes, histogram);
@@ -169,16 +166,6 @@ impl Contrast {
             *best = best.max(product.to_float::<S::f32s>() * f32::from(weight) * reciprocals);
         }
     }
-}
-
-/// Whether some whole vectors hold a counted pixel.
-#[inline(always)]
-fn any_counted<S: Simd>(simd: S, pixels: &[i16]) -> bool {
-    let mut signs = S::i16s::splat(simd, -1);
-    for pixels in pixels.chunks_exact(S::i16s::LEN) {
-        signs &= S::i16s::from_slice(simd, pixels);
-    }
-    signs.simd_gt(-1).any_true()
 }
 
 impl Sparse {

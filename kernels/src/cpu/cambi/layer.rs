@@ -17,12 +17,15 @@ pub struct Layer {
     /// Rows end in uncounted pixels: up to a whole vector, and then one more vector.
     pub stride: usize,
     pub pixels: Vec<i16>,
+    /// Whether each row has a counted pixel.
+    pub occupied: Vec<bool>,
 }
 
 impl Layer {
     pub fn new((width, height): (usize, usize)) -> Self {
         let stride = width.next_multiple_of(MAX_LANES) + MAX_LANES;
-        Self { width, height, stride, pixels: vec![UNCOUNTED; stride * height] }
+        let (pixels, occupied) = (vec![UNCOUNTED; stride * height], vec![false; height]);
+        Self { width, height, stride, pixels, occupied }
     }
 
     /// Row `y`, with its padding.

@@ -109,7 +109,8 @@ impl Clip {
             let (size, stride) = ((layer.width, layer.height), layer.stride);
             let jobs = strips(layer.height, STRIP_ROWS)
                 .zip(layer.pixels.chunks_mut(STRIP_ROWS * stride))
-                .map(|(rows, pixels)| Strip { rows, pixels, stride, size });
+                .zip(layer.occupied.chunks_mut(STRIP_ROWS))
+                .map(|((rows, pixels), occupied)| Strip { rows, pixels, occupied, stride, size });
             cpu.workers.run(&mut self.scratch, jobs, |own, strip| match finer {
                 Some(finer) => {
                     vectorized!(cpu.isa, simd => own.halved(simd, finer, counted, strip))

@@ -20,6 +20,7 @@ const REACH: usize = MASK_SIDE / 2;
 pub struct Strip<'a> {
     pub rows: Range<usize>,
     pub pixels: &'a mut [i16],
+    pub occupied: &'a mut [bool],
     pub stride: usize,
     pub size: (usize, usize),
 }
@@ -183,11 +184,14 @@ impl Scratch {
                 false => [&self.ring[0][..], &self.ring[1], &self.ring[2]],
             };
             let out = &mut strip.pixels[row * strip.stride..][..width];
+            let mut signs = UNCOUNTED;
             for (((out, &a), &b), &c) in out.iter_mut().zip(above).zip(centre).zip(below) {
                 let pixel = mode(a, b, c) | *out;
                 // An unmasked pixel is above every level.
                 *out = pixel | if (pixel < darkest) | (pixel > brightest) { UNCOUNTED } else { 0 };
+                signs &= *out;
             }
+            strip.occupied[row] = signs == 0;
         }
     }
 }
