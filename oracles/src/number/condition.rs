@@ -68,6 +68,7 @@ impl BitAnd for Condition {
     type Output = Self;
 
     #[inline(always)]
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "either side can make it false")]
     fn bitand(self, other: Self) -> Self {
         let both = |a: Outcomes, b: Outcomes| Outcomes { yes: a.yes & b.yes, no: a.no | b.no };
         Self {

@@ -17,7 +17,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         (difference.approximate(), self.radius() + other.radius() + slip)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn less(self, other: Self, or_equal: bool) -> Condition {
         if self.is_special() | other.is_special() {
             return self.less_with_special(other, or_equal);
@@ -43,7 +43,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         Condition { truth, evaluation: unless_unknown(self.width() + other.width()), sites: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn greatest(self, other: Self) -> Self {
         if self.is_special() | other.is_special() {
             return Self::chosen(other.less(self, false), self, other);
@@ -51,7 +51,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         self.extreme(other, true, self.is_nonnegative() | other.is_nonnegative())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn least(self, other: Self) -> Self {
         if self.is_special() | other.is_special() {
             return Self::chosen(self.less(other, false), self, other);

@@ -134,6 +134,23 @@ fn at_least(magnitude: f64, width: f64) -> f64 {
     magnitude * (2.0 - SLACK) - width * SLACK
 }
 
+/// Binary64 balls are twice as quick in registers. The other tiers gain nothing from inlining,
+/// so each of their operations is compiled once.
+macro_rules! inlined_if_fast {
+    ($receiver:ident.$method:ident $(::<$format:ty>)? ($($argument:ident),*)) => {
+        if size_of::<T>() == size_of::<f64>() {
+            $receiver.$method $(::<$format>)? ($($argument),*)
+        } else {
+            out_of_line(move || $receiver.$method $(::<$format>)? ($($argument),*))
+        }
+    };
+}
+
+#[inline(never)]
+fn out_of_line<R>(operation: impl FnOnce() -> R) -> R {
+    operation()
+}
+
 impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
     type Value<P: Precision> = Ball<T, K>;
 
@@ -151,7 +168,7 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
 
     #[inline(always)]
     fn convert<P: Precision, Q: Precision>(x: Ball<T, K>) -> Ball<T, K> {
-        if Q::BITS >= P::BITS { x } else { x.narrowed::<Q>() }
+        if Q::BITS >= P::BITS { x } else { inlined_if_fast!(x.narrowed::<Q>()) }
     }
 
     #[inline(always)]
@@ -166,17 +183,17 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
 
     #[inline(always)]
     fn add<P: Precision>(a: Ball<T, K>, b: Ball<T, K>) -> Ball<T, K> {
-        a.plus::<P>(b)
+        inlined_if_fast!(a.plus::<P>(b))
     }
 
     #[inline(always)]
     fn mul<P: Precision>(a: Ball<T, K>, b: Ball<T, K>) -> Ball<T, K> {
-        a.times::<P>(b)
+        inlined_if_fast!(a.times::<P>(b))
     }
 
     #[inline(always)]
     fn div<P: Precision>(a: Ball<T, K>, b: Ball<T, K>) -> Ball<T, K> {
-        a.over::<P>(b)
+        inlined_if_fast!(a.over::<P>(b))
     }
 
     #[inline(always)]
@@ -191,17 +208,17 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
 
     #[inline(always)]
     fn less<P: Precision>(a: Ball<T, K>, b: Ball<T, K>, or_equal: bool) -> Condition {
-        a.less(b, or_equal)
+        inlined_if_fast!(a.less(b, or_equal))
     }
 
     #[inline(always)]
     fn min<P: Precision>(a: Ball<T, K>, b: Ball<T, K>) -> Ball<T, K> {
-        a.least(b)
+        inlined_if_fast!(a.least(b))
     }
 
     #[inline(always)]
     fn max<P: Precision>(a: Ball<T, K>, b: Ball<T, K>) -> Ball<T, K> {
-        a.greatest(b)
+        inlined_if_fast!(a.greatest(b))
     }
 
     fn hull<P: Precision>(condition: Condition, yes: Ball<T, K>, no: Ball<T, K>) -> Ball<T, K> {

@@ -26,7 +26,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         Self::new(self.mid.neg(), self.radius(), self.error, false)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn narrowed<P: Precision>(self) -> Self {
         Self::rounded::<P>(
             self.mid,
@@ -38,7 +38,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         .unwrap_or_else(|| if self.is_special() { self } else { self.without_bound() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plus<P: Precision>(self, other: Self) -> Self {
         let (mid, slip) = self.mid.add(other.mid);
         let radius = self.radius() + other.radius() + slip;
@@ -50,7 +50,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
             .unwrap_or_else(|| self.irregular(other, |a, b| a + b, mid, radius, nonnegative))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn times<P: Precision>(self, other: Self) -> Self {
         if (self.reach() == 0.0) | (other.reach() == 0.0) {
             return self.times_zero(other);
@@ -70,7 +70,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
             .unwrap_or_else(|| self.irregular(other, |a, b| a * b, mid, radius, nonnegative))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn over<P: Precision>(self, divisor: Self) -> Self {
         let least = at_least(divisor.centre().abs(), divisor.radius());
         if least <= 0.0 {
