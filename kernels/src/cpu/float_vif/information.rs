@@ -107,3 +107,25 @@ fn log2<S: Simd, const N: usize>(simd: S, mut values: [S::f32s; N]) -> [S::f32s;
     }
     values
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::cpu::level::{Isa, vectorized};
+
+    #[inline(always)]
+    fn log2_of<S: Simd>(simd: S, value: f32) -> f32 {
+        log2(simd, [S::f32s::splat(simd, value)])[0].as_slice()[0]
+    }
+
+    #[test]
+    fn the_logarithm_is_exact_where_the_special_cases_rely_on_it() {
+        for isa in Level::ALL.iter().filter_map(|&level| Isa::detect(level)) {
+            let log2 = |value| vectorized!(isa, simd => log2_of(simd, value)).to_bits();
+            assert_eq!([1.0, 2.0, f32::INFINITY].map(log2), [0.0, 1.0, 128.0].map(f32::to_bits));
+            // The default NaN is negative on x86 and positive on Arm.
+            assert_eq!(log2(f32::from_bits(0xFFC0_0000)), log2(f32::from_bits(0x7FC0_0000)));
+        }
+    }
+}

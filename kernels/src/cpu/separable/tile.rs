@@ -191,3 +191,48 @@ fn store<S: Simd, V: SimdBase<S, Element = f32>>(batch: [V; BATCH], out: &mut [f
         vector.store_slice(lanes);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use twinproof::Plane;
+
+    use super::*;
+    use crate::Level;
+    use crate::host::gaussian;
+
+    /// One filtered sample, as the reference computes it.
+    fn filtered(plane: Plane<f32>, taps: &[f32], x: usize, y: usize) -> f32 {
+        let along = |centre: usize, length, value: &dyn Fn(usize) -> f32| {
+            let indices = centre as isize - taps.len() as isize / 2..;
+            taps.iter().zip(indices).fold(0.0, |sum, (tap, i)| sum + tap * value(mirror(i, length)))
+        };
+        along(x, plane.width, &|x| along(y, plane.height, &|y| plane.row(y)[x]))
+    }
+
+    #[test]
+    fn tiles_at_every_edge_give_the_bits_of_the_plain_filter() {
+        let samples: Vec<_> = (0..37 * 13).map(|i| (i * i * 31 % 256) as f32 - 128.0).collect();
+        let plane = Plane { width: 37, height: 13, samples: &samples[..] };
+        let [wide, narrow] = [0, 1].map(|scale| gaussian::window(scale, 1.0));
+        let [mut tile, mut spare] = [(); 2].map(|()| Tile::new(37, 13, 8));
+        for isa in Level::ALL.iter().filter_map(|&level| Isa::detect(level)) {
+            for (columns, rows) in [(0..37, 0..13), (0..2, 12..13), (10..20, 2..9), (36..37, 0..4)]
+            {
+                let mut half = [0.0; 18 * 6];
+                tile.load(isa, &plane, (columns.clone(), rows.clone()), 8);
+                tile.halve(isa, &narrow, &mut spare, &mut half, 18);
+                tile.filter(isa, &wide);
+                for (y, x) in (0..rows.len()).flat_map(|y| (0..columns.len()).map(move |x| (y, x)))
+                {
+                    let expected = |taps| filtered(plane, taps, columns.start + x, rows.start + y);
+                    let case = (isa, &columns, &rows, x, y);
+                    assert_eq!(tile.row(y)[x].to_bits(), expected(&wide).to_bits(), "{case:?}");
+                    if x % 2 == 0 && y % 2 == 0 && x + 1 < columns.len() && y + 1 < rows.len() {
+                        let found = half[y / 2 * 18 + x / 2];
+                        assert_eq!(found.to_bits(), expected(&narrow).to_bits(), "{case:?}");
+                    }
+                }
+            }
+        }
+    }
+}
