@@ -6,6 +6,7 @@ use twinproof::{ClipPair, Frame, Result, Spec};
 
 use super::PLANES;
 use super::motion_shaping::Shaping;
+use super::prescale::{Method, Resampler};
 use crate::number::{Arithmetic, F32, F64, System};
 use crate::run::{Edge, Plane, Run, each_row};
 
@@ -67,35 +68,11 @@ fn blur<A: System>(run: &Run, frame: &Frame, plane: usize, filter_size: i64) -> 
     blurred
 }
 
-/// Bilinear resampling to half the size, rounded up. The positions end in indices, so they and
-/// their weights are taken as the reference computes them.
+/// Bilinear resampling to half the size, rounded up.
 fn halve<A: System>(run: &Run, plane: &Plane<F32<A>>) -> Plane<F32<A>> {
-    let border = run.border("half.border", Edge::Mirror, Edge::Mirror);
-    let positions = |length: usize| {
-        let ratio = run.div(
-            "half.ratio",
-            F32::<A::Stored>::from_count(length),
-            F32::from_count(length.div_ceil(2)),
-        );
-        let position = |index: usize| {
-            let centre =
-                run.store("half.position", (F64::from_count(index) + 0.5) * ratio.wide() - 0.5);
-            let ends = [centre.get().floor(), centre.get().ceil()]
-                .map(|end| border.index(end as isize, length));
-            let fraction = centre - F32::from_count(ends[0]);
-            [(ends[0], 1.0 - fraction), (ends[1], fraction)]
-        };
-        run.table("half.weights", (0..length.div_ceil(2)).map(position))
-    };
-    let (columns, rows) = (positions(plane.width()), positions(plane.height()));
-    Plane::from_fn(columns.len(), rows.len(), |x, y| {
-        let corners =
-            rows[y].iter().flat_map(|row| columns[x].iter().map(move |column| (row, column)));
-        run.dot(
-            "half.mix",
-            corners.map(|(&(y, down), &(x, across))| (plane.at(x, y), (down * across).get())),
-        )
-    })
+    let size = (plane.width(), plane.height());
+    let half = (size.0.div_ceil(2), size.1.div_ceil(2));
+    Resampler::new::<A::Stored>(run, Method::Bilinear, size, half).plane(run, plane)
 }
 
 fn plane_score<A: System>(
