@@ -3,6 +3,7 @@
 mod full_row;
 mod kernel;
 mod level;
+mod prefetch;
 mod squares;
 mod widths;
 mod workers;

@@ -61,11 +61,11 @@ impl FloatMotion {
         let Cpu { isa, workers, .. } = &self.cpu;
         let PlaneState { blurred, half } = &mut self.planes[plane];
         workers.run(&mut self.scratch, blurred.strips(), |(blur, changes), strip| {
-            vectorized!(*isa, _ => blur.update(frame, plane, strip, changes));
+            vectorized!(*isa, simd => blur.update(simd, frame, plane, strip, changes));
         });
         let half = half.as_mut().map(|(halver, halved)| {
             workers.run(&mut self.scratch, halved.strips(), |(_, changes), strip| {
-                vectorized!(*isa, _ => halver.update(blurred.plane(), strip, changes));
+                vectorized!(*isa, simd => halver.update(simd, blurred, strip, changes));
             });
             halved.sad()
         });
@@ -80,9 +80,10 @@ impl Kernel for FloatMotion {
         for (plane, sad) in sads.iter_mut().enumerate() {
             *sad = self.plane_sad(reference, plane);
             if let Some(trace) = &mut trace {
-                let blurred = self.planes[plane].blurred.plane();
-                let name = format!("blur_{}", PLANE_NAMES[plane]);
-                trace.reals(name, blurred.width, blurred.samples.iter().copied());
+                let blurred = &self.planes[plane].blurred;
+                let (width, height) = reference.format().plane_size(plane);
+                let values = (0..height).flat_map(|y| blurred.row(y)).copied();
+                trace.reals(format!("blur_{}", PLANE_NAMES[plane]), width, values);
             }
         }
         self.closing.push(if self.has_earlier { sads } else { &[] }, trace);

@@ -3,6 +3,7 @@
 //! The difference, earlier frame minus current, is blurred down the columns and rounded to Q8 of
 //! the 8-bit scale, then blurred along the rows and rounded again.
 
+mod blur;
 mod strip;
 pub(super) mod window;
 
@@ -16,7 +17,9 @@ use super::level::vectorized;
 use super::workers::strips;
 use crate::host::PLANE_NAMES;
 use crate::host::motion::Closing;
-use strip::{Difference, Scratch, Strip};
+use blur::Difference;
+use strip::{Scratch, Strip};
+use window::MARGIN;
 
 pub(super) const ENTRY: Entry = Entry { create, claim: &[("sad.sum", Ground::IntegerSum)] };
 
@@ -25,8 +28,8 @@ const STRIP_ROWS: usize = 64;
 /// `T` stores a sample, and `D` a difference of two.
 struct Motion<T, D> {
     cpu: Cpu,
-    /// For each scored plane, the last `lag` frames and room for this one, by frame number modulo
-    /// `lag + 1`. A strip cannot overwrite the earlier frame, whose rows its neighbours read.
+    /// For each scored plane, the last `lag` frames, by frame number modulo `lag`. Each strip has
+    /// its own copy of its margins, so that it can overwrite its rows as it reads them.
     histories: Vec<Vec<Vec<T>>>,
     frames: usize,
     scratch: Vec<Scratch<D>>,
@@ -44,7 +47,11 @@ fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> {
 impl<T: Sample, D: Difference> Motion<T, D> {
     fn new(cpu: &Cpu, spec: &Spec, format: Format) -> Self {
         let closing = Closing::new(spec, format);
-        let history = |plane| vec![vec![T::default(); format.plane_area(plane)]; closing.lag() + 1];
+        let history = |plane| {
+            let (width, height) = format.plane_size(plane);
+            let rows = height + 2 * MARGIN * height.div_ceil(STRIP_ROWS);
+            vec![vec![T::default(); width * rows]; closing.lag()]
+        };
         Self {
             cpu: cpu.clone(),
             histories: (0..closing.planes()).map(history).collect(),
@@ -58,26 +65,24 @@ impl<T: Sample, D: Difference> Motion<T, D> {
     fn plane_sad(&mut self, frame: &Frame, plane: usize, trace: Option<&mut Trace>) -> Option<u64> {
         let (current, lag) = (frame.plane::<T>(plane), self.closing.lag());
         let Plane { width, height, .. } = current;
-        let [kept, earlier] = self.histories[plane]
-            .get_disjoint_mut([self.frames % (lag + 1), (self.frames + 1) % (lag + 1)])
-            .expect("the lag is at least 1");
-        if self.frames < lag {
-            kept.copy_from_slice(current.samples);
-            return None;
-        }
-        let (earlier, depth) = (Plane { samples: earlier, ..current }, frame.format().depth());
+        let depth = frame.format().depth();
+        let earlier = &mut self.histories[plane][self.frames % lag];
         let mut blurred = vec![0; if trace.is_some() { width * height } else { 0 }];
         let mut traced = blurred.chunks_mut(STRIP_ROWS * width);
-        let jobs = strips(height, STRIP_ROWS).zip(kept.chunks_mut(STRIP_ROWS * width)).map(
-            |(rows, kept)| Strip { earlier, current, depth, rows, kept, traced: traced.next() },
-        );
+        let jobs = strips(height, STRIP_ROWS)
+            .zip(earlier.chunks_mut((STRIP_ROWS + 2 * MARGIN) * width))
+            .map(|(rows, earlier)| Strip { current, depth, rows, earlier, traced: traced.next() });
         self.cpu.workers.run(&mut self.scratch, jobs, |scratch, strip| {
-            vectorized!(self.cpu.isa, _ => strip.add_sad(scratch));
+            vectorized!(self.cpu.isa, simd => scratch.add_sad(simd, strip));
         });
+        let sad = self.scratch.iter_mut().map(Scratch::take_sad).sum();
+        if self.frames < lag {
+            return None;
+        }
         if let Some(trace) = trace {
             trace.integers(format!("blur_{}", PLANE_NAMES[plane]), width, blurred);
         }
-        Some(self.scratch.iter_mut().map(Scratch::take_sad).sum())
+        Some(sad)
     }
 }
 

@@ -1,104 +1,115 @@
 //! One strip of `motion`: difference, both blurs and the sum, a row at a time.
 
-use std::ops::{Add, Range};
+use std::ops::Range;
 
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 use twinproof::{Plane, Sample};
 
-use super::window::{MARGIN, TAPS, Window, mirror_margins, shifted, unpadded};
-use crate::host::motion::TAPS_Q16;
+use super::blur::{Difference, HALF, horizontal};
+use super::window::{Aligned, BLOCK, MARGIN, Window, margins, unpadded};
+use crate::cpu::prefetch::prefetch;
 
-/// A type that holds the sum of two differences: `i16` up to 12 bits, otherwise `i32`.
-pub trait Difference: Copy + Default + Add<Output = Self> + Into<i32> + Send + 'static {
-    fn between(earlier: u16, current: u16) -> Self;
-}
-
-impl Difference for i16 {
-    #[inline(always)]
-    fn between(earlier: u16, current: u16) -> Self {
-        earlier as i16 - current as i16
-    }
-}
-
-impl Difference for i32 {
-    #[inline(always)]
-    fn between(earlier: u16, current: u16) -> Self {
-        i32::from(earlier) - i32::from(current)
-    }
-}
+/// Where place 0 lies in its half of a row, so that the first column starts a cache line.
+const LEAD: usize = HALF - MARGIN / 2;
 
 pub struct Scratch<D> {
     differences: Window<D>,
-    /// One padded row after the vertical pass.
-    columns_q8: Vec<i32>,
+    /// The even and the odd places of one padded row, after the vertical pass.
+    columns_q8: [Aligned<i32>; 2],
     sad: u64,
+}
+
+pub struct Strip<'a, T> {
+    pub current: Plane<'a, T>,
+    pub depth: u32,
+    pub rows: Range<usize>,
+    /// The padded rows that the strip reads, of the earlier frame. The current ones replace them.
+    pub earlier: &'a mut [T],
+    /// Receives the blurred differences.
+    pub traced: Option<&'a mut [i32]>,
 }
 
 impl<D: Difference> Scratch<D> {
     pub fn new(widest: usize) -> Self {
-        Self { differences: Window::new(widest), columns_q8: vec![0; widest + 2 * MARGIN], sad: 0 }
+        Self {
+            differences: Window::new(widest),
+            columns_q8: [(); 2].map(|()| Aligned::new((widest.div_ceil(BLOCK) + 2) * HALF)),
+            sad: 0,
+        }
     }
 
     pub fn take_sad(&mut self) -> u64 {
         std::mem::take(&mut self.sad)
     }
-}
 
-pub struct Strip<'a, T> {
-    pub earlier: Plane<'a, T>,
-    pub current: Plane<'a, T>,
-    pub depth: u32,
-    pub rows: Range<usize>,
-    /// Receives these rows of `current`.
-    pub kept: &'a mut [T],
-    /// Receives the blurred differences.
-    pub traced: Option<&'a mut [i32]>,
-}
-
-impl<T: Sample> Strip<'_, T> {
     #[inline(always)]
-    pub fn add_sad<D: Difference>(mut self, scratch: &mut Scratch<D>) {
-        let Plane { width, height, .. } = self.current;
-        let columns_q8 = &mut scratch.columns_q8[..width + 2 * MARGIN];
-        for place in self.rows.start..self.rows.end + 2 * MARGIN {
-            let source = unpadded(place, height);
-            let pairs = self.earlier.row(source).iter().zip(self.current.row(source));
-            for (out, (&a, &b)) in scratch.differences.row_mut(place, width).iter_mut().zip(pairs) {
-                *out = D::between(a.into(), b.into());
+    pub fn add_sad<S: Simd, T: Sample>(&mut self, simd: S, mut strip: Strip<'_, T>) {
+        let Plane { width, height, .. } = strip.current;
+        for (place, earlier) in (strip.rows.start..).zip(strip.earlier.chunks_exact_mut(width)) {
+            let current = strip.current.row(unpadded(place, height));
+            let pairs = earlier.iter_mut().zip(current);
+            for (out, (earlier, &current)) in self.differences.row_mut(place).iter_mut().zip(pairs)
+            {
+                *out = D::between(std::mem::replace(earlier, current).into(), current.into());
             }
-            let Some(done) = (place - self.rows.start).checked_sub(2 * MARGIN) else { continue };
-            let y = self.rows.start + done;
-            self.kept[done * width..][..width].copy_from_slice(self.current.row(y));
-
-            let rows = scratch.differences.rows(y, width);
-            for (x, out) in columns_q8[MARGIN..][..width].iter_mut().enumerate() {
-                *out = blur(rows, x, self.depth);
-            }
-            mirror_margins(columns_q8);
-            let runs = shifted(columns_q8);
-            // At most 2¹⁴ terms, each below 2¹⁶.
-            let mut row_sad = 0;
-            for x in 0..width {
-                row_sad += blur(runs, x, 16).unsigned_abs();
-            }
-            scratch.sad += u64::from(row_sad);
-            if let Some(traced) = &mut self.traced {
-                for (x, out) in traced[done * width..][..width].iter_mut().enumerate() {
-                    *out = blur(runs, x, 16);
-                }
+            let Some(row) = (place - strip.rows.start).checked_sub(2 * MARGIN) else { continue };
+            self.blur_columns(simd, place - 2 * MARGIN, strip.depth, current);
+            self.sad += u64::from(self.row_sad(simd, earlier));
+            if let Some(traced) = &mut strip.traced {
+                self.trace_row(simd, &mut traced[row * width..][..width]);
             }
         }
     }
-}
 
-/// ⌊(Σ tap·value + 2^(shift−1)) / 2^shift⌋, for values of magnitude below 2¹⁶.
-///
-/// The sum needs 33 bits, so it is halved. Only the outer tap is odd, and the bit that its product
-/// drops cannot reach the result. The half is at most 2¹⁵·(2¹⁶ − 1) + 2¹⁴, which is below 2³¹.
-#[inline(always)]
-fn blur<D: Difference>(lines: [&[D]; TAPS], x: usize, shift: u32) -> i32 {
-    const { assert!(TAPS_Q16[1].is_multiple_of(2) && TAPS_Q16[2].is_multiple_of(2)) };
-    let outer = ((lines[0][x] + lines[4][x]).into() * i32::from(TAPS_Q16[0])) >> 1;
-    let inner = (lines[1][x] + lines[3][x]).into() * i32::from(TAPS_Q16[1] / 2);
-    let centre = lines[2][x].into() * i32::from(TAPS_Q16[2] / 2);
-    (outer + inner + centre + (1 << (shift - 2))) >> (shift - 1)
+    /// The vertical pass for row `y`. The row after `last_read` is prefetched.
+    #[inline(always)]
+    fn blur_columns<S: Simd, T>(&mut self, simd: S, y: usize, depth: u32, last_read: &[T]) {
+        let (width, blocks) = (last_read.len(), last_read.len().div_ceil(BLOCK));
+        let [a, b, c, d, e] = self.differences.rows(y, blocks);
+        let [even, odd] = &mut self.columns_q8;
+        let even = &mut even[HALF..].as_chunks_mut().0[..blocks];
+        let odd = &mut odd[HALF..].as_chunks_mut().0[..blocks];
+        for i in 0..blocks {
+            prefetch(last_read.as_ptr(), width + i * BLOCK);
+            let halves = D::vertical(simd, [&a[i], &b[i], &c[i], &d[i], &e[i]], depth);
+            halves[0].store_array(&mut even[i]);
+            halves[1].store_array(&mut odd[i]);
+        }
+        for (to, from) in margins(width) {
+            self.columns_q8[to % 2][LEAD + to / 2] = self.columns_q8[from % 2][LEAD + from / 2];
+        }
+    }
+
+    /// At most 2¹⁴ terms, each below 2¹⁶. The row after `last_read` is prefetched.
+    #[inline(always)]
+    fn row_sad<S: Simd, T>(&self, simd: S, last_read: &[T]) -> u32 {
+        let (width, whole) = (last_read.len(), last_read.len() / BLOCK);
+        let (even, odd) = (&self.columns_q8[0][LEAD..], &self.columns_q8[1][LEAD..]);
+        let mut sums = i32x16::splat(simd, 0);
+        for i in 0..whole {
+            prefetch(last_read.as_ptr(), width + i * BLOCK);
+            let halves = horizontal(simd, &even[i * HALF..], &odd[i * HALF..]);
+            sums += halves[0].abs() + halves[1].abs();
+        }
+        let mut sad = sums.reduce_sum().unsigned_abs();
+        if whole * BLOCK < width {
+            let halves = horizontal(simd, &even[whole * HALF..], &odd[whole * HALF..]);
+            for x in 0..width % BLOCK {
+                sad += halves[x % 2][x / 2].unsigned_abs();
+            }
+        }
+        sad
+    }
+
+    #[inline(always)]
+    fn trace_row<S: Simd>(&self, simd: S, traced: &mut [i32]) {
+        let [even, odd] = &self.columns_q8;
+        for (i, block) in traced.chunks_mut(BLOCK).enumerate() {
+            let halves = horizontal(simd, &even[LEAD + i * HALF..], &odd[LEAD + i * HALF..]);
+            for (x, out) in block.iter_mut().enumerate() {
+                *out = halves[x % 2][x / 2];
+            }
+        }
+    }
 }

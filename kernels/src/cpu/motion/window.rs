@@ -3,8 +3,14 @@
 //! A side is padded by two samples at each end, mirrored about the last sample: `2 1 | 0 1 2`.
 //! Output `i` reads the padded places `i..i + 5`.
 
+use std::ops::{Deref, DerefMut};
+
 pub const TAPS: usize = 5;
 pub const MARGIN: usize = TAPS / 2;
+
+/// Working rows hold whole blocks of this many columns, which any vector's length divides. So
+/// loops need no tail. The columns past the width hold leftovers, which no sum takes.
+pub const BLOCK: usize = 32;
 
 const CACHE_LINE: usize = 64;
 
@@ -15,49 +21,68 @@ pub fn unpadded(place: usize, length: usize) -> usize {
     index.min(2 * (length - 1) - index)
 }
 
-/// Fills the margins of a padded row.
+/// Each place in the margins, with the place that it repeats.
 #[inline(always)]
-pub fn mirror_margins<T: Copy>(padded: &mut [T]) {
-    let length = padded.len() - 2 * MARGIN;
-    for place in [0, 1, length + MARGIN, length + MARGIN + 1] {
-        padded[place] = padded[MARGIN + unpadded(place, length)];
+pub fn margins(length: usize) -> [(usize, usize); 2 * MARGIN] {
+    let mirrored = |place| (place, MARGIN + unpadded(place, length));
+    [mirrored(0), mirrored(1), mirrored(length + MARGIN), mirrored(length + MARGIN + 1)]
+}
+
+/// A buffer of zeros that starts on a cache line.
+pub struct Aligned<T> {
+    storage: Vec<T>,
+    start: usize,
+}
+
+impl<T: Copy + Default> Aligned<T> {
+    pub fn new(length: usize) -> Self {
+        let line = CACHE_LINE / size_of::<T>();
+        let mut storage = vec![T::default(); length + line];
+        let start = storage.as_ptr().align_offset(CACHE_LINE).min(line);
+        storage.truncate(start + length);
+        Self { storage, start }
     }
 }
 
-/// The five runs of a padded row that its outputs read, one for each tap.
-#[inline(always)]
-pub fn shifted<T>(padded: &[T]) -> [&[T]; TAPS] {
-    let length = padded.len() - 2 * MARGIN;
-    let run = |tap: usize| &padded[tap..][..length];
-    [run(0), run(1), run(2), run(3), run(4)]
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.storage[self.start..]
+    }
 }
 
-/// The last five padded rows, each starting on a cache line.
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.storage[self.start..]
+    }
+}
+
+/// The last five padded rows.
 pub struct Window<T> {
-    storage: Vec<T>,
-    start: usize,
+    rows: Aligned<T>,
     stride: usize,
 }
 
 impl<T: Copy + Default> Window<T> {
     pub fn new(widest: usize) -> Self {
-        let line = CACHE_LINE / size_of::<T>();
-        let stride = widest.next_multiple_of(line);
-        let storage = vec![T::default(); TAPS * stride + line];
-        Self { start: storage.as_ptr().align_offset(CACHE_LINE).min(line), storage, stride }
+        let stride = widest.next_multiple_of(BLOCK);
+        Self { rows: Aligned::new(TAPS * stride), stride }
     }
 
     /// The room for the padded row `place`.
     #[inline(always)]
-    pub fn row_mut(&mut self, place: usize, width: usize) -> &mut [T] {
-        &mut self.storage[self.start + place % TAPS * self.stride..][..width]
+    pub fn row_mut(&mut self, place: usize) -> &mut [T] {
+        &mut self.rows[place % TAPS * self.stride..][..self.stride]
     }
 
-    /// The rows that output row `y` reads, from the top.
+    /// The first `blocks` blocks of the rows that output row `y` reads, from the top.
     #[inline(always)]
-    pub fn rows(&self, y: usize, width: usize) -> [&[T]; TAPS] {
-        let row =
-            |tap: usize| &self.storage[self.start + (y + tap) % TAPS * self.stride..][..width];
+    pub fn rows(&self, y: usize, blocks: usize) -> [&[[T; BLOCK]]; TAPS] {
+        let rows = &self.rows[..];
+        let row = |tap: usize| &rows[(y + tap) % TAPS * self.stride..].as_chunks().0[..blocks];
         [row(0), row(1), row(2), row(3), row(4)]
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Magnitudes<'a> {
         }
     }
 
-    /// The magnitudes of `run` in 16-bit storage, in order.
+    /// The magnitudes of a luma `run` of more than 8 bits, in order.
     pub(super) fn words(self, run: Range<usize>) -> impl Iterator<Item = u16> + 'a {
         let luma = |frame: &'a Frame| &frame.plane::<u16>(0).samples[run.clone()];
         let (a, b) = match self {

@@ -1,0 +1,96 @@
+//! The two integer passes of `motion`'s blur, a block at a time.
+//!
+//! Each pass gives ⌊(Σ tap·value + 2^(shift−1)) / 2^shift⌋. The vertical one shifts by the depth
+//! and the horizontal one by 16, so every input and output has a magnitude below 2¹⁶.
+//!
+//! Even and odd columns are kept apart. Pairwise products split them at no cost, and neighbouring
+//! outputs then share their loads.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x32, i32x16};
+
+use super::window::{BLOCK, TAPS};
+use crate::host::motion::TAPS_Q16;
+
+/// The even columns of a block, and the odd ones.
+pub type Halves<S> = [i32x16<S>; 2];
+
+pub const HALF: usize = BLOCK / 2;
+
+/// A type that holds the sum of two differences: `i16` up to 12 bits, otherwise `i32`.
+pub trait Difference: Copy + Default + Send + 'static {
+    fn between(earlier: u16, current: u16) -> Self;
+
+    fn vertical<S: Simd>(simd: S, rows: [&[Self; BLOCK]; TAPS], depth: u32) -> Halves<S>;
+}
+
+impl Difference for i16 {
+    #[inline(always)]
+    fn between(earlier: u16, current: u16) -> Self {
+        earlier as i16 - current as i16
+    }
+
+    /// The taps fit 15 bits, and the sum is at most 2¹⁶·2¹².
+    #[inline(always)]
+    fn vertical<S: Simd>(simd: S, rows: [&[i16; BLOCK]; TAPS], depth: u32) -> Halves<S> {
+        let groups = [
+            i16x32::load_array_ref(simd, rows[0]) + i16x32::load_array_ref(simd, rows[4]),
+            i16x32::load_array_ref(simd, rows[1]) + i16x32::load_array_ref(simd, rows[3]),
+            i16x32::load_array_ref(simd, rows[2]),
+        ];
+        let mut halves = [i32x16::splat(simd, 1 << (depth - 1)); 2];
+        for (parity, sum) in halves.iter_mut().enumerate() {
+            for (group, tap) in groups.into_iter().zip(TAPS_Q16) {
+                // The pair (tap, 0) picks the even column, and (0, tap) the odd one.
+                let pair: i16x32<S> =
+                    i32x16::splat(simd, i32::from(tap) << (16 * parity)).bitcast();
+                *sum += group.pairwise_dot_product(pair);
+            }
+            *sum >>= depth;
+        }
+        halves
+    }
+}
+
+impl Difference for i32 {
+    #[inline(always)]
+    fn between(earlier: u16, current: u16) -> Self {
+        i32::from(earlier) - i32::from(current)
+    }
+
+    #[inline(always)]
+    fn vertical<S: Simd>(simd: S, rows: [&[i32; BLOCK]; TAPS], _: u32) -> Halves<S> {
+        let mut sides = [i32x16::splat(simd, 0); 2];
+        for (side, out) in sides.iter_mut().enumerate() {
+            let mut lines = [*out; TAPS];
+            for (line, row) in lines.iter_mut().zip(rows) {
+                *line = i32x16::from_slice(simd, &row[side * HALF..][..HALF]);
+            }
+            *out = shifted_by_16(lines);
+        }
+        sides[0].deinterleave(sides[1]).into()
+    }
+}
+
+/// The block whose padded places start at `even[0]` and `odd[0]`.
+#[inline(always)]
+pub fn horizontal<S: Simd>(simd: S, even: &[i32], odd: &[i32]) -> Halves<S> {
+    let (even, odd) = (&even[..HALF + 2], &odd[..HALF + 2]);
+    let mut places = [i32x16::splat(simd, 0); TAPS + 1];
+    for (place, values) in places.iter_mut().enumerate() {
+        *values = i32x16::from_slice(simd, &[even, odd][place % 2][place / 2..][..HALF]);
+    }
+    let [a, b, c, d, e, f] = places;
+    [shifted_by_16([a, b, c, d, e]), shifted_by_16([b, c, d, e, f])]
+}
+
+/// The sum needs 33 bits, so it is halved. Only the outer tap is odd, and the bit that its product
+/// drops cannot reach the result. The half is at most 2¹⁵·(2¹⁶ − 1) + 2¹⁴, which is below 2³¹.
+#[inline(always)]
+fn shifted_by_16<S: Simd>(lines: [i32x16<S>; TAPS]) -> i32x16<S> {
+    const { assert!(TAPS_Q16[1].is_multiple_of(2) && TAPS_Q16[2].is_multiple_of(2)) };
+    let outer = ((lines[0] + lines[4]) * i32::from(TAPS_Q16[0])) >> 1;
+    let inner = (lines[1] + lines[3]) * i32::from(TAPS_Q16[1] / 2);
+    let centre = lines[2] * i32::from(TAPS_Q16[2] / 2);
+    (outer + inner + centre + (1 << 14)) >> 15
+}
