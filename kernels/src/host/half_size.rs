@@ -32,3 +32,18 @@ pub fn positions(length: usize) -> Vec<Position> {
     };
     (0..halved).map(position).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use twinproof::Format;
+
+    #[test]
+    fn no_position_leaves_its_side() {
+        for length in 2..=Format::MAX_SIDE {
+            let positions = super::positions(length);
+            let (first, last) = (positions[0], positions[positions.len() - 1]);
+            assert!(first.before == 0 && first.weight >= 0.25, "{length}");
+            assert_eq!(last.after as usize, length - 1);
+        }
+    }
+}

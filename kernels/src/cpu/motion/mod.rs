@@ -103,3 +103,34 @@ impl<T: Sample, D: Difference> Kernel for Motion<T, D> {
         self.closing.finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use twinproof::Layout;
+    use twinproof::trace::{Grid, TermValue};
+
+    use super::*;
+
+    /// The taps sum to 1, so a full swing blurs to itself, and takes each pass to its limit.
+    #[test]
+    fn a_full_swing_does_not_overflow() {
+        for depth in Format::DEPTHS {
+            let format = Format::new(37, 67, Layout::Yuv400, depth).unwrap();
+            let black = Frame::new(format);
+            let white = Frame::from_fn(format, |_, _, _| format.max_sample()).unwrap();
+            let swing_q8 = i64::from(format.max_sample()) << (16 - depth);
+            let spec = "motion".parse().unwrap();
+            let mut motion = Cpu::best().unwrap().extractor(&spec, format).unwrap();
+            motion.push(&black, &black).unwrap();
+            for (frame, blurred) in [(&white, -swing_q8), (&black, swing_q8)] {
+                let trace = motion.push_traced(frame, frame).unwrap();
+                let plane = Grid { width: 37, values: vec![blurred; 37 * 67] };
+                assert_eq!(trace.get("blur_y"), Some(&TermValue::Integers(plane)));
+                assert_eq!(
+                    trace.get("sad_y"),
+                    Some(&TermValue::Integer((swing_q8 * 37 * 67).into()))
+                );
+            }
+        }
+    }
+}
