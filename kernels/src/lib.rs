@@ -16,8 +16,11 @@
 //! ```
 
 mod cpu;
-mod gpu;
 mod host;
+
+// Plumbing for the sweep and for tests. Only what is exported below is stable.
+#[doc(hidden)]
+pub mod gpu;
 
 pub use cpu::{Cpu, Level};
 pub use gpu::{Api, Gpu};

@@ -1,0 +1,138 @@
+//! Checks generated code for arithmetic that the source did not ask for.
+//!
+//! A program is compiled with its production flags, except that the math library's functions
+//! stay calls to undefined names. That lists them, and keeps their insides, which fuse and
+//! approximate on purpose, out of the code that is checked.
+
+mod amd;
+mod ptx;
+
+use std::collections::BTreeSet;
+
+use twinproof::{Error, Result};
+
+use super::drivers::{CUDA_FLAGS, HIP_FLAGS, Rtc, Tool, open_nvrtc};
+use super::setup::path_in;
+use super::toolkit::{Source, Variant};
+use super::{Api, Setup};
+
+/// What the prelude puts before a library function's C name.
+const CALL_PREFIX: &str = "audited_call_";
+
+/// The newest CUDA whose NVRTC is looked for.
+const NEWEST_CUDA: i32 = 13;
+
+/// A way for generated code to round otherwise than its source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    /// A product and a sum are fused, or may be.
+    Contraction,
+    /// A quotient, root or other function is not correctly rounded.
+    Approximation,
+    /// Subnormal numbers become zero.
+    FlushToZero,
+}
+
+/// What one kernel's code does.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    /// The kernel, or a function that was not inlined.
+    pub kernel: String,
+    /// Each fault, with an instruction that shows it.
+    pub faults: BTreeSet<(Fault, String)>,
+    /// The C names of the library functions that it calls.
+    pub calls: BTreeSet<String>,
+    /// Whether it computes in binary64.
+    pub binary64: bool,
+}
+
+impl Report {
+    /// The calls whose results IEEE 754 does not fix, and which so differ between devices.
+    pub fn inexact_calls(&self) -> impl Iterator<Item = &str> {
+        let exact = ["fma", "fmaf", "sqrt", "sqrtf"];
+        self.calls.iter().map(String::as_str).filter(move |name| !exact.contains(name))
+    }
+
+    fn new(kernel: &str) -> Self {
+        Self { kernel: kernel.to_owned(), ..Self::default() }
+    }
+
+    fn note_calls(&mut self, line: &str) {
+        let names = line.split(CALL_PREFIX).skip(1);
+        let names = names.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next());
+        self.calls.extend(names.map(str::to_owned));
+    }
+}
+
+enum Compiler {
+    Nvrtc(Rtc),
+    Hipcc(Tool),
+}
+
+/// A compiler for CUDA or HIP. It needs no device.
+pub struct Auditor(Compiler);
+
+impl Auditor {
+    /// The compiler of `api`, or [`Error::Unavailable`] with what to install.
+    pub fn open(api: Api, setup: &Setup) -> Result<Self> {
+        match api {
+            Api::Cuda => Ok(Self(Compiler::Nvrtc(open_nvrtc(setup, NEWEST_CUDA)?))),
+            Api::Hip => {
+                let roots = [path_in("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())];
+                let hipcc = Tool::find("hipcc", setup.hipcc.as_deref(), &roots);
+                hipcc.map(|tool| Self(Compiler::Hipcc(tool))).ok_or_else(|| {
+                    Error::Unavailable("the audit of hip needs hipcc: install ROCm".to_owned())
+                })
+            }
+            Api::Sycl => Err(Error::Refused("sycl's machine code is made by its device".into())),
+        }
+    }
+
+    /// A report on each kernel of a program, for an `architecture` such as `sm_90` or `gfx90a`.
+    /// Each of `changes` replaces the production flag of the same name, or is added.
+    pub fn audit(
+        &self,
+        (source, variant): (&Source, &Variant),
+        architecture: &str,
+        changes: &[&str],
+    ) -> Result<Vec<Report>> {
+        let flags = [changes, &["-DAUDIT"]].concat();
+        let code = self.compile(&source.body(variant), architecture, &flags, true)?;
+        let code = String::from_utf8_lossy(&code);
+        Ok(match self.0 {
+            Compiler::Nvrtc(_) => ptx::scan(&code),
+            Compiler::Hipcc(_) => amd::scan(&code),
+        })
+    }
+
+    /// A program's machine code, as in production.
+    pub fn build(&self, (source, variant): (&Source, &Variant), architecture: &str) -> Result<Vec<u8>> {
+        self.compile(&source.body(variant), architecture, &[], false)
+    }
+
+    fn compile(&self, body: &str, target: &str, changes: &[&str], text: bool) -> Result<Vec<u8>> {
+        match &self.0 {
+            Compiler::Nvrtc(nvrtc) => {
+                // A virtual architecture stops before the assembler, which wants every definition.
+                let target = if text { target.replace("sm_", "compute_") } else { target.into() };
+                let target = format!("--gpu-architecture={target}");
+                let flags = [&changed(CUDA_FLAGS, changes)[..], &[&target]].concat();
+                let output = if text { "PTX" } else { "CUBIN" };
+                nvrtc.compile(&Source::with_prelude(Api::Cuda, body), &flags, output)
+            }
+            Compiler::Hipcc(hipcc) => {
+                let target = format!("--offload-arch={target}");
+                let mode = ["-x", "hip", "--cuda-device-only", if text { "-S" } else { "-c" }];
+                let lints = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-command-line-argument"];
+                let flags = [&mode[..], &lints, &[&target], &changed(HIP_FLAGS, changes)].concat();
+                hipcc.compile(&Source::with_prelude(Api::Hip, body), &flags, &[])
+            }
+        }
+    }
+}
+
+fn changed<'a>(flags: &[&'a str], changes: &[&'a str]) -> Vec<&'a str> {
+    let name = |flag: &'a str| flag.split('=').next();
+    let kept = flags.iter().filter(|flag| changes.iter().all(|change| name(change) != name(flag)));
+    kept.chain(changes).copied().collect()
+}

@@ -1,0 +1,44 @@
+//! Where toolchains are looked for, beyond the usual places.
+
+use std::path::PathBuf;
+
+/// The settings that a device is opened with. A path that is set is the only one tried.
+#[derive(Debug, Clone, Default)]
+pub struct Setup {
+    /// `TWINPROOF_NVRTC`: the NVRTC library.
+    pub nvrtc: Option<PathBuf>,
+    /// `TWINPROOF_SYCL_COMPILER`: `icpx`.
+    pub sycl_compiler: Option<PathBuf>,
+    /// `TWINPROOF_HIP_RUNTIME`: the `amdhip64` library.
+    pub hip_runtime: Option<PathBuf>,
+    /// `TWINPROOF_HIPRTC`: the hipRTC library.
+    pub hiprtc: Option<PathBuf>,
+    /// `TWINPROOF_HIPCC`: `hipcc`, which only the audit uses.
+    pub hipcc: Option<PathBuf>,
+    /// `TWINPROOF_CACHE_DIR`, or else `twinproof` in the user's cache: where compiled code is kept.
+    pub cache: Option<PathBuf>,
+    /// A pattern, and its replacement in every kernel source.
+    pub patch: Option<(String, String)>,
+}
+
+impl Setup {
+    /// The settings in this process's environment.
+    pub fn from_environment() -> Self {
+        let user_cache =
+            path_in("XDG_CACHE_HOME").or_else(|| Some(path_in("HOME")?.join(".cache")));
+        Self {
+            nvrtc: path_in("TWINPROOF_NVRTC"),
+            sycl_compiler: path_in("TWINPROOF_SYCL_COMPILER"),
+            hip_runtime: path_in("TWINPROOF_HIP_RUNTIME"),
+            hiprtc: path_in("TWINPROOF_HIPRTC"),
+            hipcc: path_in("TWINPROOF_HIPCC"),
+            cache: path_in("TWINPROOF_CACHE_DIR").or_else(|| Some(user_cache?.join("twinproof"))),
+            patch: None,
+        }
+    }
+}
+
+/// The path in an environment variable, unless it is unset or empty.
+pub(super) fn path_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

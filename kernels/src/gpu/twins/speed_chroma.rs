@@ -1,0 +1,5 @@
+//! `speed_chroma` has no twin yet.
+
+use crate::gpu::twin::Entry;
+
+pub(super) const ENTRY: Option<&Entry> = None;

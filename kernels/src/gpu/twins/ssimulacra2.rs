@@ -1,0 +1,5 @@
+//! `ssimulacra2` has no twin yet.
+
+use crate::gpu::twin::Entry;
+
+pub(super) const ENTRY: Option<&Entry> = None;
