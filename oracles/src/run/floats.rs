@@ -90,6 +90,27 @@ impl Run {
         pass(self.site::<A>(site, SiteKind::ProductSum), sum.unwrap_or_else(Real::zero))
     }
 
+    /// `(a·b)·c`, at a place where a twin might group the factors otherwise.
+    #[inline(always)]
+    pub fn product<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        [a, b, c]: [Real<A, P>; 3],
+    ) -> Real<A, P> {
+        pass(self.site::<A>(site, SiteKind::ProductSum), a * b * c)
+    }
+
+    /// `(a + b) + …`, at a place where a twin might group the few terms otherwise.
+    #[inline(always)]
+    pub fn total<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        terms: impl IntoIterator<Item = Real<A, P>>,
+    ) -> Real<A, P> {
+        let sum = terms.into_iter().reduce(|sum, term| sum + term);
+        pass(self.site::<A>(site, SiteKind::ProductSum), sum.unwrap_or_else(Real::zero))
+    }
+
     #[inline(always)]
     pub fn div<A: Arithmetic, P: Precision>(
         &self,

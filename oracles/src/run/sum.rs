@@ -45,7 +45,7 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
         }
     }
 
-    /// Adds the terms one after another.
+    /// Adds the terms one after another. A sum over a plane calls this once for each row.
     #[inline]
     pub fn add_all(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
         terms.into_iter().for_each(|term| self.add(term));
