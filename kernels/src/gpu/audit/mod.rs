@@ -106,7 +106,11 @@ impl Auditor {
     }
 
     /// A program's machine code, as in production.
-    pub fn build(&self, (source, variant): (&Source, &Variant), architecture: &str) -> Result<Vec<u8>> {
+    pub fn build(
+        &self,
+        (source, variant): (&Source, &Variant),
+        architecture: &str,
+    ) -> Result<Vec<u8>> {
         self.compile(&source.body(variant), architecture, &[], false)
     }
 

@@ -119,7 +119,9 @@ pub(in crate::gpu) fn open_nvrtc(setup: &Setup, driver_major: i32) -> Result<Rtc
     let nvrtc = Rtc::new(library, "nvrtc")?;
     let (major, minor) = nvrtc.version()?;
     if major > driver_major {
-        return Err(missing(format!("version {major} is too new for a CUDA {driver_major} driver")));
+        return Err(missing(format!(
+            "version {major} is too new for a CUDA {driver_major} driver"
+        )));
     }
     // NVRTC asks the loader for its built-ins by name alone, which finds a loaded library. If they
     // are not beside it they may be on the loader's path, and a compilation will say if not.
@@ -131,7 +133,9 @@ pub(in crate::gpu) fn open_nvrtc(setup: &Setup, driver_major: i32) -> Result<Rtc
 /// Machine code if NVRTC knows the device, and otherwise PTX for the driver to finish.
 fn target(nvrtc: &Rtc, capability: i32) -> Result<(String, &'static str)> {
     match nvrtc.architectures()?.into_iter().filter(|&known| known <= capability).max() {
-        Some(known) if known == capability => Ok((format!("--gpu-architecture=sm_{known}"), "CUBIN")),
+        Some(known) if known == capability => {
+            Ok((format!("--gpu-architecture=sm_{known}"), "CUBIN"))
+        }
         Some(known) => Ok((format!("--gpu-architecture=compute_{known}"), "PTX")),
         None => Err(Error::Unavailable(format!(
             "this NVRTC no longer compiles for sm_{capability}: install an older CUDA toolkit"

@@ -89,10 +89,26 @@ pub(super) struct RawArgument {
 /// Work for a queue, which starts it after the work before it has ended.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Command<'a> {
-    Upload { to: Handle, from: Handle, bytes: usize },
-    Download { to: Handle, from: Handle, bytes: usize },
-    Clear { memory: Handle, bytes: usize },
-    Launch { kernel: Handle, blocks: [u32; 3], threads: u32, arguments: &'a [RawArgument] },
+    Upload {
+        to: Handle,
+        from: Handle,
+        bytes: usize,
+    },
+    Download {
+        to: Handle,
+        from: Handle,
+        bytes: usize,
+    },
+    Clear {
+        memory: Handle,
+        bytes: usize,
+    },
+    Launch {
+        kernel: Handle,
+        blocks: [u32; 3],
+        threads: u32,
+        arguments: &'a [RawArgument],
+    },
     /// Makes an event stand for the work so far.
     Record(Handle),
     /// Holds later work until the event's present record has ended.

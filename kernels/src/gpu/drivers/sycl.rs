@@ -17,7 +17,8 @@ use crate::gpu::cache::Cache;
 use crate::gpu::setup::path_in;
 
 const RUNTIME: &str = include_str!("../../../device/runtime/sycl.cpp");
-const RUNTIME_FLAGS: &[&str] = &["-fsycl", "-std=c++17", "-O1", "-fp-model=precise", "-shared", "-fPIC"];
+const RUNTIME_FLAGS: &[&str] =
+    &["-fsycl", "-std=c++17", "-O1", "-fp-model=precise", "-shared", "-fPIC"];
 
 /// The precise model still fuses products and sums, so contraction is turned off after it.
 const FLAGS: &[&str] = &[

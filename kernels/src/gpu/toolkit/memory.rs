@@ -94,7 +94,9 @@ impl<T: Element> Buffer<T> {
         let mut values = vec![T::zeroed(); self.len()];
         let to = Handle::of(values.as_mut_ptr());
         // SAFETY: both sides hold that many bytes, and the copy ends before `values` is used.
-        unsafe { self.submit(Command::Download { to, from: self.address(), bytes: self.bytes() }) }?;
+        unsafe {
+            self.submit(Command::Download { to, from: self.address(), bytes: self.bytes() })
+        }?;
         self.allocation.queue.finish().map(|()| values)
     }
 

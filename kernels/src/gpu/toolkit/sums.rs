@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 use twinproof::{Error, Result};
 
-use super::{Buffer, ByValue, Context, Element, File, Kernel, Program, Source, Switch};
 use super::device_files;
+use super::{Buffer, ByValue, Context, Element, File, Kernel, Program, Source, Switch};
 
 const ORDERED_FILES: &[File] = device_files!["shared/ordered_sum.h"];
 const ROW_FILES: &[File] = device_files!["shared/row_sums.h"];
@@ -122,7 +122,9 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
     /// With room for `sums` sums at a time, of up to `terms` terms each.
     pub fn new(context: &Context, terms: usize, sums: usize) -> Result<Self> {
         if terms > MOST_TERMS {
-            return Err(Error::Refused(format!("a sum of {terms} terms is too long for a GPU twin")));
+            return Err(Error::Refused(format!(
+                "a sum of {terms} terms is too long for a GPU twin"
+            )));
         }
         let program = load::<Term, Sum>(context, [&ORDERED_SUM_F32, &ORDERED_SUM_F64])?;
         let nodes = Tree::new(terms).1.iter().sum::<usize>() * sums;

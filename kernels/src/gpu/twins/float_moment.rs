@@ -13,7 +13,9 @@ use crate::host::float_moment::Closing;
 pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
     sources: squares::SOURCES,
     create,
-    claim: |_, _| Claim::new(&[("first.sum", Ground::ExactSum), ("second.sum", Ground::GuardedSum)]),
+    claim: |_, _| {
+        Claim::new(&[("first.sum", Ground::ExactSum), ("second.sum", Ground::GuardedSum)])
+    },
 });
 
 struct FloatMoment {

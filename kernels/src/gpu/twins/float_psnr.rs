@@ -12,7 +12,9 @@ use crate::host::float_psnr::Closing;
 pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
     sources: squares::SOURCES,
     create,
-    claim: |_, _| Claim::new(&[("noise.sum", Ground::GuardedSum), ("psnr.log10", Ground::HostLibm)]),
+    claim: |_, _| {
+        Claim::new(&[("noise.sum", Ground::GuardedSum), ("psnr.log10", Ground::HostLibm)])
+    },
 });
 
 struct FloatPsnr {

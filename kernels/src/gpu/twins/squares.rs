@@ -6,8 +6,8 @@
 
 use twinproof::{Format, Result};
 
-use crate::gpu::toolkit::{Buffer, Context, Kernel, ORDERED_SUM_F64, OrderedSum, Program};
 use crate::gpu::toolkit::{Argument, SAMPLE, Source, device_files};
+use crate::gpu::toolkit::{Buffer, Context, Kernel, ORDERED_SUM_F64, OrderedSum, Program};
 use crate::gpu::twin::Step;
 
 pub(super) const SOURCE: Source = Source {
