@@ -1,0 +1,74 @@
+//! Each mistake gets one line that names it, and status 2.
+
+use crate::support::Sandbox;
+
+#[test]
+fn unknown_names_suggest_the_nearest() {
+    let sandbox = Sandbox::new();
+    for (line, cause) in [
+        ("--feature pnsr", "did you mean `psnr`"),
+        ("--feature psnr=enable_sme=true", "did you mean `enable_mse`"),
+        ("--feature psnr=enable_mse=perhaps", "perhaps"),
+        ("--backend cdua", "unknown backend `cdua`"),
+        ("--fixture brigth16", "brigth16"),
+        ("--require exactly", "did you mean `exact`"),
+        ("--fixtur scene", "--fixture"),
+        ("--threads 0", "--threads"),
+        ("--fixture scene --size 0x4", "0x4"),
+        ("--reference a.y4m", "needs --distorted"),
+        ("score --fixture small", "one pair of clips"),
+    ] {
+        sandbox.run(line).is_rejected_for(cause);
+    }
+    assert!(!sandbox.path("reports").exists());
+}
+
+#[test]
+fn damaged_and_mismatched_files_are_named() {
+    let sandbox = Sandbox::new();
+    for fixture in ["scene8-32x24", "scene8-32x26", "scene10-32x24", "scene8-32x24-2f"] {
+        sandbox.clips(fixture);
+    }
+    let sound = sandbox.bytes("scene8-32x24_dis.y4m");
+    sandbox.write("cut.y4m", &sound[..sound.len() - 5]);
+    sandbox.write("empty.y4m", "");
+    sandbox.write("header.y4m", "YUV4MPEG2 W32 H24\n");
+    sandbox.write("huge.y4m", "YUV4MPEG2 W100000 H100000\nFRAME\n");
+    for (distorted, cause) in [
+        ("absent.y4m", "cannot open absent.y4m"),
+        ("cut.y4m", "cut.y4m: frame 2"),
+        ("empty.y4m", "empty"),
+        ("header.y4m", "ends after 0 frames"),
+        ("huge.y4m", "1 to 16384"),
+        ("scene8-32x26_dis.y4m", "32x26"),
+        ("scene10-32x24_dis.y4m", "10-bit"),
+        ("scene8-32x24-2f_dis.y4m", "differ in length"),
+    ] {
+        for command in ["", "score"] {
+            let line = format!("{command} -r scene8-32x24_ref.y4m -d {distorted} --feature psnr");
+            sandbox.run(&line).is_rejected_for(cause);
+        }
+    }
+    sandbox.run("-r scene8-32x24_ref.y4m -d cut.y4m --feature psnr --frames 2").exits(0);
+}
+
+#[test]
+fn raw_files_must_fit_their_stated_format() {
+    let sandbox = Sandbox::new();
+    sandbox.write("clip.yuv", [0xff; 4 * 4 * 3]);
+    let line = "score --feature psnr -r clip.yuv -d clip.yuv --height 4 --pixel_format 420";
+    sandbox.run(&format!("{line} --width 4 --bitdepth 8")).exits(0);
+    sandbox.run(&format!("{line} --width 6 --bitdepth 8")).is_rejected_for("whole number");
+    sandbox.run(&format!("{line} --width 4 --bitdepth 10")).is_rejected_for("bit depth");
+    sandbox.run(&format!("{line} --width 4 --bitdepth 9")).is_rejected_for("9 bits");
+    sandbox.run(&format!("{line} --width 4")).is_rejected_for("--bitdepth");
+}
+
+#[test]
+fn a_run_with_no_cell_in_its_domain_names_the_minimum() {
+    let sandbox = Sandbox::new();
+    let line = "--fixture scene8-2x2 --backend cpu --out out --feature motion";
+    sandbox.run(line).is_rejected_for("at least 3");
+    sandbox.run(&format!("{line} --feature psnr")).exits(0);
+    assert_eq!(sandbox.verdicts("out"), ["refused", "exact"]);
+}
