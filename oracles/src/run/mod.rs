@@ -9,6 +9,7 @@ mod floats;
 mod integers;
 mod plane;
 mod record;
+mod row_sites;
 mod site_log;
 mod sum;
 
@@ -21,6 +22,7 @@ pub use border::{Border, Edge};
 pub use integers::At;
 pub use plane::{Plane, each_row};
 pub use record::{Cell, Record, Recorded, Rows};
+pub use row_sites::RowSites;
 pub use site_log::SiteLogs;
 pub use sum::Sum;
 
