@@ -1,0 +1,131 @@
+//! `float_vif`'s own base-2 logarithm, which calls no library.
+//!
+//! Its real function is L(2ᵏ·(1 + t)) = k + P(t) for 0 ≤ t < 1, where P is a polynomial of degree
+//! 8 with no constant term. P(1) is not quite 1, so L jumps a little at each power of two.
+
+use crate::number::{F32, Precision, SLACK, System};
+use crate::run::Run;
+
+/// From t⁸ down to t. The reference reads each as binary64 and stores it in binary32.
+const COEFFICIENTS: [f64; 8] = [
+    -0.012671635276421,
+    0.064841182402670,
+    -0.157048836463065,
+    0.257167726303123,
+    -0.353800560300520,
+    0.480131410397451,
+    -0.721314327952201,
+    1.442694803896991,
+];
+
+/// At least (1 + t)·|P′(t)|, the slope of L against ln x. A test proves it.
+const SLOPE: f64 = 1.45;
+
+pub struct Logarithm {
+    coefficients: Vec<f32>,
+    /// |P(1) − 1|.
+    jump: f64,
+    /// Horner's rule errs by at most this times t: the term of degree i is rounded 2i times.
+    rounding: f64,
+}
+
+impl Logarithm {
+    pub fn new(run: &Run) -> Self {
+        let coefficients = run.table("log2.coefficients", COEFFICIENTS.map(|c| c as f32));
+        let by_degree =
+            || (1u8..).map(f64::from).zip(coefficients.iter().rev().map(|&c| f64::from(c)));
+        // The coefficients span 31 bits, so their sum is exact.
+        let jump = (by_degree().map(|(_, c)| c).sum::<f64>() - 1.0).abs();
+        let gamma = |roundings: f64| roundings * f32::UNIT / (1.0 - roundings * f32::UNIT);
+        let rounding = by_degree().map(|(degree, c)| gamma(2.0 * degree) * c.abs()).sum();
+        Self { coefficients, jump, rounding }
+    }
+
+    /// L(x), where neither the true nor the evaluated `x` is below 1.
+    pub fn of<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
+        let centre = x.spread().centre;
+        let (exponent, mantissa) = if centre.is_finite() {
+            let exponent = binade(centre).min(127);
+            // In balls this is the midpoint alone; `enclose` then accounts for the spread.
+            (exponent, x.with_spread(0.0, 0.0) / f32::from_bits((127 + exponent as u32) << 23))
+        } else {
+            // The reference splits the bits of an infinity or a quiet NaN like any others.
+            (128, F32::from(if centre.is_nan() { 1.5 } else { 1.0 }))
+        };
+        let t = mantissa - 1.0;
+        let horner = |sum, &coefficient: &f32| run.mul_then_add("log2.horner", sum, t, coefficient);
+        let fraction = self.coefficients[1..].iter().fold(self.coefficients[0].into(), horner) * t;
+        let log = F32::from_integer(exponent) + fraction;
+        if A::ENCLOSES { self.enclose(x, log) } else { log }
+    }
+
+    /// Between points of at least m that are d apart, L moves by at most `SLOPE`·ln(1 + d/m), plus
+    /// a jump for each power of two between them. The evaluation's split into k and t is exact, so
+    /// it adds only the roundings of Horner's rule and of k + P(t).
+    fn enclose<A: System>(&self, x: F32<A>, at_midpoint: F32<A>) -> F32<A> {
+        let x = x.spread();
+        let most = |width: f64| (x.centre + width) * SLACK;
+        let moved = |distance: f64, width: f64| {
+            if !most(width).is_finite() {
+                return f64::INFINITY;
+            }
+            let least = (x.centre * (2.0 - SLACK) - width * SLACK).max(1.0);
+            let ratio = distance / least;
+            let growth = if ratio < 1.0 { ratio } else { pxfm::f_log(1.0 + ratio) };
+            SLOPE * growth + self.jump * f64::from(binade(most(width)) - binade(least))
+        };
+        let width = x.radius + x.error;
+        let largest_t = (most(width) - 1.0).min(1.0);
+        // k + P(t) is exact for k = 0, and otherwise below 2k + 1.
+        let rounding = self.rounding * largest_t + f32::UNIT * 2.0 * f64::from(binade(most(width)));
+        let radius = at_midpoint.spread().radius + moved(x.radius, x.radius);
+        at_midpoint.with_spread(radius * SLACK, (moved(x.error, width) + rounding) * SLACK)
+    }
+}
+
+/// ⌊log₂ x⌋, and 0 below 1.
+fn binade(x: f64) -> i32 {
+    (x.max(1.0).to_bits() >> 52) as i32 - 1023
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Replay;
+    use crate::number::{Arithmetic, Balls, Hardware};
+
+    #[test]
+    fn the_slope_is_bounded_between_the_points_of_a_grid() {
+        let terms = || (1..).zip(COEFFICIENTS.iter().rev().map(|&c| f64::from(c as f32)));
+        let derivative =
+            |t: f64| terms().map(|(i, c)| f64::from(i) * c * t.powi(i - 1)).sum::<f64>();
+        // Bounds the derivative of (1 + t)·P′(t) up to a step past either end of [0, 1].
+        let curvature: f64 = terms().map(|(i, c)| 3.0 * f64::from(i * i) * c.abs()).sum();
+        let steps = 1 << 16;
+        for t in (0..=steps).map(|step| f64::from(step) / f64::from(steps)) {
+            assert!((1.0 + t) * derivative(t).abs() + curvature / f64::from(steps) < SLOPE, "{t}");
+        }
+    }
+
+    #[test]
+    fn the_bound_holds_across_every_power_of_two() {
+        let run = Run::new(Vec::new(), Replay::default());
+        let logarithm = Logarithm::new(&run);
+        for exponent in 0..40 {
+            let power = 2f32.powi(exponent);
+            let near =
+                [power.next_down().max(1.0), power, power.next_up(), power * 1.5, power * 9.0];
+            for (truth, evaluated) in near.into_iter().flat_map(|a| near.map(|b| (a, b))) {
+                let error = (f64::from(truth) - f64::from(evaluated)).abs();
+                let ball =
+                    logarithm.of(&run, F32::<Balls<f64>>::from(truth).with_spread(0.0, error));
+                let point = logarithm.of(&run, F32::<Hardware>::from(evaluated)).get();
+                let enclosure = Balls::<f64>::enclosure::<f32>(ball.0);
+                assert!(
+                    enclosure.bound().is_finite() && enclosure.admits(point.into()),
+                    "{truth} as {evaluated}"
+                );
+            }
+        }
+    }
+}
