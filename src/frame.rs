@@ -71,6 +71,13 @@ impl<'a, T> Plane<'a, T> {
     }
 }
 
+/// One black sample, for [`crate::Reader::read_into`] to replace.
+impl Default for Frame {
+    fn default() -> Self {
+        Self::new(Format::new(1, 1, crate::Layout::Yuv400, 8).expect("a valid format"))
+    }
+}
+
 impl Frame {
     /// A frame of zeros.
     pub fn new(format: Format) -> Self {

@@ -53,16 +53,17 @@ fn siting_extension_and_frame_tags_change_nothing() {
 #[test]
 fn damage_is_named() {
     let sound = y4m(small(8), 2);
-    let cases: [(&[u8], Option<Format>, &str); 10] = [
+    let cases: [(&[u8], Option<Format>, &str); 11] = [
         (b"", None, "empty"),
         (b"plain bytes", None, "not a Y4M file"),
         (b"YUV4MPEG2 W5 H3", None, "truncated in the Y4M header"),
         (b"YUV4MPEG2 W5\n", None, "no height"),
+        (b"YUV4MPEG2 W5 H3 W3\n", None, "two different W tags"),
         (b"YUV4MPEG2 W5 H3 C411\n", None, "`C411` is not supported"),
         (b"YUV4MPEG2 W5 H3 C420p14\n", None, "14 bits"),
         (b"YUV4MPEG2 W100000 H100000\n", None, "1 to 16384"),
         (&sound[..sound.len() - 1], None, "frame 1: only 26 of its 27 bytes"),
-        (&sound, Some(small(10)), "the Y4M header says"),
+        (&sound, Some(small(10)), "its header says"),
         (&[0xff; 54], Some(small(10)), "check the bit depth"),
     ];
     for (bytes, raw_format, expected) in cases {

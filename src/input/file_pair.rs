@@ -57,7 +57,7 @@ impl ClipPair for FilePair {
 
     fn play(&self, visit: &mut PairVisitor<'_>) -> Result<()> {
         let [mut references, mut distorteds] = self.readers()?;
-        let (mut reference, mut distorted) = (Frame::new(self.format), Frame::new(self.format));
+        let (mut reference, mut distorted) = (Frame::default(), Frame::default());
         let mut played = 0;
         while self.frame_limit != Some(played) {
             let more =
@@ -73,7 +73,8 @@ impl ClipPair for FilePair {
                 (true, false) => (&self.distorted, &self.reference),
             };
             return Err(Error::Input(format!(
-                "the clips differ in length: {} ends after {played} frames, and {} goes on",
+                "the clips differ in length: {} ends after {played} frames, and {} goes on; \
+                 a frame limit (--frames) takes a common prefix",
                 shorter.display(),
                 longer.display()
             )));

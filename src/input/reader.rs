@@ -52,7 +52,7 @@ impl Reader {
             (format, Box::new(Cursor::new(start).chain(input)))
         };
         if let Some(given) = raw_format.filter(|given| *given != format) {
-            return Err(fail(format!("the Y4M header says {format}, but {given} was given")));
+            return Err(fail(format!("its header says {format}, but {given} was given")));
         }
         Ok(Self { name, input, format, is_y4m, frames_read: 0, bytes: Vec::new() })
     }
@@ -62,7 +62,8 @@ impl Reader {
         self.format
     }
 
-    /// Reads the next frame into `frame`, or returns `false` at the end of the clip.
+    /// Reads the next frame into `frame`, or returns `false` at the end of the clip. A frame of
+    /// another format is replaced once the bytes are there, so a false header allocates nothing.
     pub fn read_into(&mut self, frame: &mut Frame) -> Result<bool> {
         let found = self.next_frame(frame).map_err(|message| {
             Error::Input(format!("{}: frame {}: {message}", self.name, self.frames_read))

@@ -14,6 +14,13 @@ pub(super) fn read_header(input: &mut impl BufRead) -> Result<Format, String> {
     let line = read_line(input, "the Y4M header")?;
     let line = String::from_utf8_lossy(&line);
     let tag = |letter| line.split_ascii_whitespace().find_map(|word| word.strip_prefix(letter));
+    let is_contradicted = |letter: &char| {
+        let mut all = line.split_ascii_whitespace().filter_map(|word| word.strip_prefix(*letter));
+        all.any(|value| Some(value) != tag(*letter))
+    };
+    if let Some(letter) = ['W', 'H', 'C'].into_iter().find(is_contradicted) {
+        return Err(format!("the Y4M header has two different {letter} tags"));
+    }
     let side = |letter, name| {
         let text = tag(letter).ok_or_else(|| format!("the Y4M header has no {name}"))?;
         text.parse().map_err(|_| format!("the Y4M header's {name} is `{}`", text.escape_debug()))
