@@ -48,6 +48,8 @@ pub enum Command {
         /// List only this
         topic: Option<Topic>,
     },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Debug, Args)]

@@ -8,7 +8,7 @@ mod status;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use twinproof::{Error, Result};
 
 pub use args::{BenchArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
@@ -43,6 +43,11 @@ fn run(arguments: &[OsString]) -> Result<Status> {
         }
         Some(Command::Score(args)) => commands::score(&args),
         Some(Command::Fixture(args)) => commands::fixture(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sweep", &mut script);
+            print(&String::from_utf8_lossy(&script)).map(|()| Status::Passed)
+        }
         Some(Command::List { topic }) => commands::list(topic),
         Some(Command::Bench(args)) => commands::bench(&args),
     }

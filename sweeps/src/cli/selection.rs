@@ -8,7 +8,7 @@ use twinproof::{Error, Feature, Format, Layout, Result, Spec};
 use twinproof_fixtures::{Variation, resolve};
 
 use crate::backend::{Backend, BackendName};
-use crate::input::Input;
+use crate::input::{Input, PixelFormat};
 use crate::text;
 
 const MAX_THREADS: u64 = 1024;
@@ -60,7 +60,7 @@ pub struct VariationArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Input")]
 struct FileArgs {
-    /// The reference clip, Y4M or raw; - is standard input
+    /// The reference clip: Y4M, raw, or a container that ffmpeg decodes; - is standard input
     #[arg(short, long, value_name = "FILE")]
     reference: Option<PathBuf>,
     /// The distorted clip
@@ -72,9 +72,9 @@ struct FileArgs {
     /// The height of raw clips
     #[arg(long, value_name = "H")]
     height: Option<usize>,
-    /// The layout of raw clips: 420, 422, 444 or 400
-    #[arg(long = "pixel_format", value_name = "LAYOUT")]
-    pixel_format: Option<Layout>,
+    /// The layout of raw clips: 420, 422, 444 or 400, or ffmpeg's name, such as yuv420p10le
+    #[arg(long = "pixel_format", aliases = ["pixel-format", "pix_fmt"], value_name = "FORMAT")]
+    pixel_format: Option<PixelFormat>,
     /// The depth of raw clips: 8, 10, 12 or 16
     #[arg(long, value_name = "BITS")]
     bitdepth: Option<u32>,
@@ -93,7 +93,14 @@ impl VariationArgs {
 
 impl FileArgs {
     fn raw_format(&self) -> Result<Option<Format>> {
-        match (self.width, self.height, self.pixel_format, self.bitdepth) {
+        let named_depth = self.pixel_format.and_then(|format| format.depth);
+        if let Some((named, given)) = named_depth.zip(self.bitdepth).filter(|(a, b)| a != b) {
+            return Err(usage(&format!(
+                "--pixel_format has {named} bits, but --bitdepth is {given}"
+            )));
+        }
+        let layout = self.pixel_format.map(|format| format.layout);
+        match (self.width, self.height, layout, self.bitdepth.or(named_depth)) {
             (None, None, None, None) => Ok(None),
             _ if self.reference.is_none() => Err(usage(
                 "--width, --height, --pixel_format and --bitdepth describe raw files: \

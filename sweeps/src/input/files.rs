@@ -1,5 +1,6 @@
 //! Opens the user's files. They are played once at the start, so that a damaged frame is found
-//! before any work is done, and a pipe is copied to a file, since it can be read only once.
+//! before any work is done, and a pipe or a decoded container is copied to a file, since a sweep
+//! plays its clips many times.
 
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use tempfile::{NamedTempFile, TempPath};
 use twinproof::{ClipPair, Error, FilePair, Format, Frame, PairVisitor, Reader, Result, Y4mWriter};
 
 use super::Input;
+use super::decoder::{Decoder, is_container};
 use crate::text;
 
 const STANDARD_INPUT: &str = "-";
@@ -72,19 +74,27 @@ impl Side {
     }
 
     fn spooled(self, raw: Option<Format>, limit: Option<usize>) -> Result<Self> {
-        if !self.is_stream {
+        let copy = if self.typed == Path::new(STANDARD_INPUT) {
+            self.copy_of(Reader::new(self.name(), io::stdin(), raw)?, limit)?
+        } else if self.is_stream {
+            self.copy_of(Reader::open(&self.typed, raw)?, limit)?
+        } else if is_container(&self.typed, raw.is_some()) {
+            let (decoder, stream) = Decoder::start(&self.typed, limit)?;
+            let reader = Reader::new(self.name(), stream, raw);
+            decoder.finish(reader.and_then(|reader| self.copy_of(reader, None)))?
+        } else {
             return Ok(self);
-        }
-        let mut reader = match self.typed == Path::new(STANDARD_INPUT) {
-            true => Reader::new(self.name(), io::stdin(), raw)?,
-            false => Reader::open(&self.typed, raw)?,
         };
+        Ok(Self { copy: Some(copy), ..self })
+    }
+
+    fn copy_of(&self, mut reader: Reader, limit: Option<usize>) -> Result<TempPath> {
         let failed = |error: io::Error| {
             Error::Input(format!("cannot copy {} to a temporary file: {error}", self.name()))
         };
         let (file, copy) = NamedTempFile::new().map_err(failed)?.into_parts();
         let mut writer = Y4mWriter::new(BufWriter::new(file), reader.format()).map_err(failed)?;
-        let mut frame = Frame::new(reader.format());
+        let mut frame = Frame::default();
         for _ in 0..limit.unwrap_or(usize::MAX) {
             if !reader.read_into(&mut frame)? {
                 break;
@@ -92,7 +102,7 @@ impl Side {
             writer.write(&frame).map_err(failed)?;
         }
         writer.finish().map_err(failed)?;
-        Ok(Self { copy: Some(copy), ..self })
+        Ok(copy)
     }
 }
 
@@ -112,7 +122,7 @@ impl ClipPair for Files {
     }
 }
 
-/// A message should name the pipe, and not our copy of it.
+/// A message should name what the user gave, and not our copy of it.
 fn with_typed_names(error: Error, sides: &[Side; 2]) -> Error {
     let Error::Input(message) = error else { return error };
     let copied = sides.iter().filter(|side| side.copy.is_some());

@@ -1,12 +1,16 @@
 //! The pairs of clips that a command works on: fixtures, and the user's files.
 
+mod decoder;
 mod files;
+mod pixel_format;
 
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use twinproof::{ClipPair, MemoryPair, Result};
 use twinproof_fixtures::Fixture;
+
+pub use pixel_format::PixelFormat;
 
 use crate::provenance::{ClipRecord, InputRecord};
 

@@ -62,6 +62,19 @@ fn raw_files_must_fit_their_stated_format() {
     sandbox.run(&format!("{line} --width 4 --bitdepth 10")).is_rejected_for("bit depth");
     sandbox.run(&format!("{line} --width 4 --bitdepth 9")).is_rejected_for("9 bits");
     sandbox.run(&format!("{line} --width 4")).is_rejected_for("--bitdepth");
+    sandbox.run(&format!("{line}p10be --width 4")).is_rejected_for("big-endian");
+    let named = line.replace("420", "yuv420p10le");
+    sandbox.run(&format!("{named} --width 4 --bitdepth 8")).is_rejected_for("has 10 bits");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_false_header_is_refused_within_a_gibibyte() {
+    let sandbox = Sandbox::new();
+    for (side, cause) in [(100_000, "1 to 16384"), (16_384, "truncated")] {
+        sandbox.write("huge.y4m", format!("YUV4MPEG2 W{side} H{side} C444p16\nFRAME\n.."));
+        sandbox.run_after("ulimit -v 1048576", "-r huge.y4m -d huge.y4m").is_rejected_for(cause);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod planted;
+mod real_files;
 mod results;
 mod scores;
 mod support;

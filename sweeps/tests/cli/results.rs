@@ -122,10 +122,7 @@ fn a_write_that_runs_out_of_room_leaves_the_earlier_run_whole() {
         || ["cells.csv", "values.csv", "run.json"].map(|name| sandbox.text(&format!("out/{name}")));
     let earlier = files();
     // Past a file-size limit a write fails, as it does on a full disk.
-    let limited =
-        format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {SMALL} --backend cpu --no-cache");
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &limited, env!("CARGO_BIN_EXE_sweep")]).current_dir(sandbox.path(""));
-    Outcome::of(&mut shell).is_rejected_for("cannot write out/");
+    let full = sandbox.run_after("trap '' XFSZ; ulimit -f 1", &format!("{SMALL} --backend cpu"));
+    full.is_rejected_for("cannot write out/");
     assert_eq!(files(), earlier);
 }

@@ -44,6 +44,13 @@ fn the_list_has_every_feature_and_says_that_hip_never_ran() {
 }
 
 #[test]
+fn completions_and_the_version_are_printed() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("completions bash").exits(0).stdout.contains("--backend"));
+    assert!(sandbox.run("--version").exits(0).stdout.contains(env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
 fn a_benchmark_times_each_backend() {
     let line =
         "bench --fixture scene8-32x32 --feature psnr --backend cpu --backend scalar --repeats 1";

@@ -42,6 +42,13 @@ impl Sandbox {
         Outcome::of(&mut self.command(line))
     }
 
+    /// Runs `line` through a shell, after the shell's `setup`.
+    pub fn run_after(&self, setup: &str, line: &str) -> Outcome {
+        let mut shell = Command::new("bash");
+        shell.args(["-c", &format!("{setup}\n\"$0\" {line}"), env!("CARGO_BIN_EXE_sweep")]);
+        Outcome::of(shell.current_dir(&self.0).env("TWINPROOF_CACHE_DIR", self.path("cache")))
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::write(self.path(name), content).unwrap();
     }
