@@ -12,6 +12,7 @@ mod record;
 mod row_sites;
 mod site_log;
 mod sum;
+mod wide;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
