@@ -1,0 +1,122 @@
+//! The 11x11 Gaussian window, at every position where it fits, and the means of its terms.
+
+use std::array::from_fn;
+
+use super::terms::{Stabilisers, Statistics};
+use crate::number::{Arithmetic, F32, F64, System};
+use crate::run::{Plane, Run, each_row};
+
+const SIDE: usize = 11;
+/// Rows of windows that are worked on together, so that no plane of moments is held whole.
+const BAND: usize = 32;
+const TERMS: [&str; 4] = ["luminance", "contrast", "structure", "ssim"];
+
+/// A row each of the weighted means of x, y, x², y² and xy.
+type Moments<A> = [Vec<F32<A>>; 5];
+
+pub struct Window {
+    taps: Vec<f32>,
+    stabilisers: Stabilisers,
+}
+
+impl Window {
+    /// The taps are the normalised Gaussian of σ = 1.5, to six decimals. The reference has them as
+    /// literals, so they do not depend on its math library.
+    pub fn new(run: &Run) -> Self {
+        let deviations = (0..SIDE).map(|tap| tap.abs_diff(SIDE / 2) as f64 / 1.5);
+        let bell = deviations.map(|z| pxfm::f_exp(-0.5 * z * z));
+        let area: f64 = bell.clone().sum();
+        let taps = bell.map(|height| ((1e6 * height / area).round() / 1e6) as f32);
+        Self { taps: run.table("window.taps", taps), stabilisers: Stabilisers::new(run) }
+    }
+
+    /// The means of the first `N` of luminance, contrast, structure and their product. Each is
+    /// summed in raster order in binary64. The recorded terms' names end in `suffix`.
+    pub fn means<A: System, const N: usize>(
+        &self,
+        run: &Run,
+        pair: &[Plane<F32<A>>; 2],
+        suffix: &str,
+    ) -> [F32<A::Closing>; N] {
+        let (width, height) = (pair[0].width() + 1 - SIDE, pair[0].height() + 1 - SIDE);
+        let mut sums: [_; N] = from_fn(|_| run.sum("terms.sum"));
+        let mut lines: Vec<Moments<A>> = Vec::new();
+        for top in (0..height).step_by(BAND) {
+            let rows = BAND.min(height - top);
+            let unseen = top + lines.len()..top + rows + SIDE - 1;
+            let across = |index| self.across(run, pair, unseen.start + index);
+            each_row(unseen.len(), across, |_, line| lines.push(line));
+
+            let row = |index: usize| {
+                let moments = self.down(run, &lines[index..][..SIDE]);
+                self.terms(run, &moments, N, suffix, top + index)
+            };
+            each_row(rows, row, |_, terms| {
+                sums.iter_mut().zip(terms).for_each(|(sum, row)| sum.add_all(row));
+            });
+            lines.drain(..rows);
+        }
+        let sums = sums.map(|sum| sum.close());
+        for (name, &sum) in TERMS.iter().zip(&sums) {
+            run.term(format_args!("{name}_sum{suffix}"), sum);
+        }
+        let windows = F64::from_count(width * height);
+        sums.map(|sum| run.store("mean.store", run.div("mean.div", sum, windows)))
+    }
+
+    /// The first pass, along row `y`. A pass adds binary32 products in binary64.
+    fn across<A: Arithmetic>(&self, run: &Run, pair: &[Plane<F32<A>>; 2], y: usize) -> Moments<A> {
+        let (reference, distorted) = (pair[0].row(y), pair[1].row(y));
+        let pass = |row: &[F32<A>]| stored(run, run.filter_along("window.sum", &self.taps, row, 1));
+        let of_products = |a: &[F32<A>], b: &[F32<A>]| {
+            let products = a.iter().zip(b).map(|(&a, &b)| run.store("products.store", a * b));
+            pass(&products.collect::<Vec<_>>())
+        };
+        [
+            pass(reference),
+            pass(distorted),
+            of_products(reference, reference),
+            of_products(distorted, distorted),
+            of_products(reference, distorted),
+        ]
+    }
+
+    fn down<A: Arithmetic>(&self, run: &Run, lines: &[Moments<A>]) -> Moments<A> {
+        from_fn(|moment| {
+            let lines: Vec<_> = lines.iter().map(|line| &line[moment][..]).collect();
+            stored(run, run.filter("window.sum", &self.taps, &lines, 1, lines[0].len()))
+        })
+    }
+
+    /// Row `y` of each of the first `count` terms.
+    fn terms<A: Arithmetic>(
+        &self,
+        run: &Run,
+        moments: &Moments<A>,
+        count: usize,
+        suffix: &str,
+        y: usize,
+    ) -> Vec<Vec<F64<A>>> {
+        let width = moments[0].len();
+        let windows: Vec<_> =
+            (0..width).map(|x| Statistics::new(run, from_fn(|k| moments[k][x]))).collect();
+        Statistics::record(run, &windows, suffix, y);
+
+        let mut rows: Vec<_> = (0..count).map(|_| Vec::with_capacity(width)).collect();
+        for window in &windows {
+            let terms = window.compare(run, self.stabilisers);
+            rows.iter_mut().zip(terms.factors).for_each(|(row, term)| row.push(term));
+            if let Some(products) = rows.get_mut(terms.factors.len()) {
+                products.push(terms.product(run));
+            }
+        }
+        for (name, row) in TERMS.iter().zip(&rows) {
+            run.row(format_args!("{name}{suffix}"), y, row.iter().copied());
+        }
+        rows
+    }
+}
+
+fn stored<A: Arithmetic>(run: &Run, sums: Vec<F64<A>>) -> Vec<F32<A>> {
+    sums.into_iter().map(|sum| run.store("window.store", sum)).collect()
+}
