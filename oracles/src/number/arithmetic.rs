@@ -114,6 +114,15 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
         (0..count).map(|x| filter_at(taps, lines, x * step)).collect()
     }
 
+    /// In balls: a recursive filter on `lanes` lanes, bounded as a whole for `steps` steps.
+    fn bounded_recurrence(
+        _: [super::Cosine; 3],
+        _lanes: usize,
+        _steps: usize,
+    ) -> Option<Box<dyn super::Recurrence<Self>>> {
+        None
+    }
+
     /// Adds a term, or a whole subtotal, to a running sum.
     #[inline(always)]
     fn accumulate<P: Precision>(total: &mut Total<Self::Value<P>>, term: Total<Self::Value<P>>) {

@@ -7,6 +7,7 @@ mod function;
 mod hardware;
 mod precision;
 mod real;
+mod recurrence;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod softfloat;
 mod tagged;
@@ -19,6 +20,7 @@ pub use function::Function;
 pub use hardware::Hardware;
 pub use precision::Precision;
 pub use real::{F32, F64, Real};
+pub use recurrence::{Cosine, Recurrence, SPAN};
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub use softfloat::SoftFloat;
 pub use tier::{DoubleDouble, Mpfr};

@@ -24,7 +24,9 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
         ("transfer.table", Ground::HostLibm),
-        ("blur.coefficients", Ground::HostLibm),
+        ("gaussian.cos", Ground::HostLibm),
+        ("gaussian.sin", Ground::HostLibm),
+        ("gaussian.exp", Ground::HostLibm),
         ("ssim.sum", Ground::OrderedSum),
         ("ssim.sum4", Ground::OrderedSum),
         ("artifact.sum", Ground::OrderedSum),

@@ -8,6 +8,7 @@
 mod branch;
 mod elementary;
 mod operations;
+mod recurrence;
 mod special;
 mod stages;
 #[cfg(test)]
@@ -254,6 +255,14 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
         count: usize,
     ) -> Vec<Real<Self, Q>> {
         stages::filter(taps, lines, step, count)
+    }
+
+    fn bounded_recurrence(
+        cosines: [super::Cosine; 3],
+        lanes: usize,
+        steps: usize,
+    ) -> Option<Box<dyn super::Recurrence<Self>>> {
+        Some(Box::new(recurrence::BallRecurrence::<T>::new(cosines, lanes, steps)))
     }
 
     #[inline(always)]

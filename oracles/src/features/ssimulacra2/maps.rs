@@ -1,0 +1,138 @@
+//! The error maps of one channel at one scale, and their norms.
+
+use std::array::from_fn;
+use std::sync::Mutex;
+
+use super::blur::Blur;
+use crate::number::{Arithmetic, Cosine, F32, F64, System};
+use crate::run::{Plane, Run, Sum, each_row};
+
+/// The 1-norms and then the 4-norms of the [`MAPS`].
+pub type Norms<A> = [[F64<A>; 3]; 2];
+
+/// 1 − SSIM, the edges that the distorted picture gained, and those that it lost.
+const MAPS: [&str; 3] = ["ssim", "artifact", "detail"];
+/// The sums of each map, and of its fourth power.
+const SUM_SITES: [[&str; 3]; 2] =
+    [["ssim.sum", "artifact.sum", "detail.sum"], ["ssim.sum4", "artifact.sum4", "detail.sum4"]];
+/// Each blurred moment, with the picture that it takes and any picture that multiplies it.
+const MOMENTS: [(&str, usize, Option<usize>); 5] = [
+    ("mu_ref", 0, None),
+    ("mu_dis", 1, None),
+    ("ref_sq", 0, Some(0)),
+    ("dis_sq", 1, Some(1)),
+    ("ref_dis", 0, Some(1)),
+];
+/// The rows that are blurred together.
+const BAND: usize = 64;
+
+/// `pictures` holds the rows of the reference and of the distorted channel.
+pub fn norms<A: System>(
+    run: &Run,
+    cosines: [Cosine; 3],
+    place: &str,
+    pictures: [&[&[F32<A>]]; 2],
+) -> Norms<A::Closing> {
+    let (width, height) = (pictures[0][0].len(), pictures[0].len());
+    let steadier = run.table("ssim.constant", [0.0009])[0];
+    let blurs = MOMENTS.map(|_| Mutex::new(Blur::<A>::new(run, cosines, width, height)));
+    let mut sums = SUM_SITES.map(|sites| sites.map(|site| run.sum::<A, f64>(site)));
+    let mut done = 0;
+    for top in (0..height).step_by(BAND) {
+        let band = top..height.min(top + BAND);
+        let blurred = Plane::from_rows(MOMENTS.len(), |moment| {
+            let (_, picture, factor) = MOMENTS[moment];
+            let value = |x: usize, y: usize| match factor {
+                Some(factor) => pictures[picture][y][x] * pictures[factor][y][x],
+                None => pictures[picture][y][x],
+            };
+            let mut blur = blurs[moment].lock().expect("a definition panicked");
+            blur.push(band.len(), |x| band.clone().map(|y| value(x, y)).collect())
+        });
+        let maps_of_row = |index: usize| {
+            let (y, moments) = (done + index, from_fn(|moment| &blurred.row(moment)[index][..]));
+            map_rows(run, place, y, pictures.map(|rows| rows[y]), moments, steadier)
+        };
+        each_row(blurred.width(), maps_of_row, |_, rows| {
+            for (sum, row) in sums.as_flattened_mut().iter_mut().zip(rows.into_iter().flatten()) {
+                sum.add_all(row);
+            }
+        });
+        done += blurred.width();
+    }
+    close(run, place, sums, width * height)
+}
+
+/// Row `y` of each map, and of its fourth power.
+fn map_rows<A: Arithmetic>(
+    run: &Run,
+    place: &str,
+    y: usize,
+    [reference, distorted]: [&[F32<A>]; 2],
+    moments: [&[F32<A>]; 5],
+    steadier: f32,
+) -> [[Vec<F64<A>>; 3]; 2] {
+    for ((name, ..), row) in MOMENTS.iter().zip(moments) {
+        run.row(format_args!("{name}_{place}"), y, row.iter().copied());
+    }
+    let columns = 0..reference.len();
+    let ssim: Vec<_> =
+        columns.clone().map(|x| dissimilarity(run, from_fn(|m| moments[m][x]), steadier)).collect();
+    run.row(format_args!("ssim_{place}"), y, ssim.iter().copied());
+    let edge: Vec<_> = columns
+        .map(|x| edge_change(run, [reference[x], distorted[x]], [moments[0][x], moments[1][x]]))
+        .collect();
+    run.row(format_args!("edge_{place}"), y, edge.iter().copied());
+
+    let artifact = edge.iter().map(|&change| change.max(0.0)).collect();
+    let detail = edge.into_iter().map(|change| (-change).max(0.0)).collect();
+    let maps: [Vec<_>; 3] = [ssim, artifact, detail];
+    let fourth_powers =
+        maps.each_ref().map(|map| map.iter().map(|value| value.square().square()).collect());
+    [maps, fourth_powers]
+}
+
+/// 1 − SSIM, and at least 0. This metric's luminance term has no denominator.
+#[inline]
+fn dissimilarity<A: Arithmetic>(run: &Run, moments: [F32<A>; 5], steadier: f32) -> F64<A> {
+    let [mu_ref, mu_dis, ref_sq, dis_sq, ref_dis] = moments;
+    let shift = mu_ref - mu_dis;
+    let luminance = run.mul_then_add("ssim.luminance", -shift, shift, 1.0);
+    let covariance = run.mul_then_add("ssim.moment", -mu_ref, mu_dis, ref_dis);
+    let ref_variance = run.mul_then_add("ssim.moment", -mu_ref, mu_ref, ref_sq);
+    let dis_variance = run.mul_then_add("ssim.moment", -mu_dis, mu_dis, dis_sq);
+    let shared = run.store("ssim.store", covariance + covariance + steadier);
+    let total = run.total("ssim.total", [ref_variance, dis_variance, steadier.into()]);
+    let similarity = run.div("ssim.div", luminance.wide() * shared.wide(), total.wide());
+    F64::zero().max(1.0 - similarity)
+}
+
+/// The relative change in a pixel's distance from its local mean.
+#[inline]
+fn edge_change<A: Arithmetic>(run: &Run, pixels: [F32<A>; 2], means: [F32<A>; 2]) -> F64<A> {
+    let before = (pixels[0].wide() - means[0].wide()).abs();
+    let after = (pixels[1].wide() - means[1].wide()).abs();
+    run.div("edge.div", after + 1.0, before + 1.0) - 1.0
+}
+
+fn close<A: System>(
+    run: &Run,
+    place: &str,
+    sums: [[Sum<'_, A, f64>; 3]; 2],
+    area: usize,
+) -> Norms<A::Closing> {
+    let record = |kind: &str, values: [F64<A::Closing>; 3]| {
+        for (map, value) in MAPS.iter().zip(values) {
+            run.term(format_args!("{map}_{kind}_{place}"), value);
+        }
+        values
+    };
+    let [first, fourth] = sums.map(|sums| sums.map(Sum::close));
+    let (first, fourth) = (record("sum", first), record("sum4", fourth));
+    let per_pixel = run.div("norm.div", F64::from(1.0), F64::from_count(area));
+    let fourth_root = |mean| run.sqrt("norm.sqrt", run.sqrt("norm.sqrt", mean));
+    [
+        record("norm", first.map(|sum| per_pixel * sum)),
+        record("norm4", fourth.map(|sum| fourth_root(per_pixel * sum))),
+    ]
+}

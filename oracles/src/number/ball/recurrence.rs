@@ -1,0 +1,194 @@
+//! The recursive filter, bounded as a whole stage. `docs/features/ssimulacra2.md` has the proof.
+//!
+//! Ball operations would more than double the radius at each step. But the filter is linear, so
+//! only the midpoints recur, and each error reaches the output through an impulse response.
+
+use std::array::from_fn;
+
+use super::{Ball, Balls, SLACK};
+use crate::number::precision::TINY;
+use crate::number::tier::Midpoint;
+use crate::number::{Cosine, F32, Precision, Recurrence, SPAN};
+
+/// A value for each residue of a step or an age, modulo [`SPAN`].
+type Cycle = [f64; SPAN];
+
+/// Upper bounds on the sizes of the impulse responses, over a given number of steps.
+#[derive(Clone, Copy)]
+struct Responses {
+    /// From a rounding inside a cosine to that cosine, by age. Its size nearly repeats.
+    echoes: [Cycle; 3],
+    /// The greatest that any echo can be.
+    ceiling: f64,
+    /// From an input to the output, at the ages before the delayed input cancels it.
+    window: Cycle,
+    /// The same, summed over all later ages: stored coefficients do not quite cancel.
+    tail: f64,
+    /// From an input to the cosines, summed over them and over all ages.
+    passage: f64,
+}
+
+impl Responses {
+    fn new(cosines: [Cosine; 3], steps: usize) -> Self {
+        assert!(cosines.iter().all(|c| c.gain.abs() <= 0.5 && c.feedback.abs() < 2.0));
+        // With feedback = 2·cos ω, the echo at age j is sin((j + 1)·ω) / sin ω.
+        let amplitude = |c: Cosine| 2.0 / (4.0 - f64::from(c.feedback).powi(2)).sqrt();
+        // It outweighs the roundings of sums with one term for each step, here and in the lanes.
+        let slack = SLACK + 4.0 * steps as f64 * f64::EPSILON;
+        let ceiling = cosines.map(amplitude).into_iter().fold(0.0, f64::max) * slack;
+        // Each step below errs by under 8u·ceiling, and that echoes by at most the ceiling.
+        let slip = 8.0 * f64::UNIT * ceiling * ceiling * steps as f64;
+
+        let zeros = [0.0; SPAN];
+        let mut all = Self { echoes: [zeros; 3], ceiling, window: zeros, tail: 0.0, passage: 0.0 };
+        let (mut recent, mut states) = ([zeros; 3], [[1.0, 0.0]; 3]);
+        for age in 0..steps {
+            let (slot, mut combined) = (age % SPAN, 0.0);
+            for (k, cosine) in cosines.iter().enumerate() {
+                let [echo, before] = states[k];
+                states[k] = [f64::from(cosine.feedback) * echo - before, echo];
+                all.echoes[k][slot] = all.echoes[k][slot].max((echo.abs() + slip) * slack);
+                let delayed = std::mem::replace(&mut recent[k][slot], echo);
+                let response = f64::from(cosine.gain) * (echo + delayed);
+                all.passage += (response.abs() + 2.0 * slip) * slack;
+                combined += response;
+            }
+            *all.window.get_mut(age).unwrap_or(&mut all.tail) +=
+                (combined.abs() + 6.0 * slip) * slack;
+        }
+        all
+    }
+
+    /// Indexed by the slot of an earlier step, as seen from the step in `slot`.
+    fn seen_from(self, slot: usize) -> Self {
+        let turned = |by_age: Cycle| from_fn(|earlier| by_age[(slot + SPAN - earlier) % SPAN]);
+        Self { echoes: self.echoes.map(turned), window: turned(self.window), ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Lane<T> {
+    inputs: [T; SPAN],
+    input_errors: Cycle,
+    /// Each cosine one step ago, then two.
+    earlier: [[T; 2]; 3],
+    /// The bounds on each cosine's roundings so far, summed by slot.
+    roundings: [Cycle; 3],
+    all_roundings: f64,
+    /// The sizes of all the results so far, which bound the midpoints' own slips.
+    all_sizes: f64,
+    worst_radius: f64,
+    worst_error: f64,
+}
+
+pub(super) struct BallRecurrence<T> {
+    /// Each cosine's gain and feedback.
+    coefficients: [[T; 2]; 3],
+    responses: Responses,
+    lanes: Vec<Lane<T>>,
+    slot: usize,
+}
+
+impl<T: Midpoint> BallRecurrence<T> {
+    pub(super) fn new(cosines: [Cosine; 3], lanes: usize, steps: usize) -> Self {
+        let zero = T::from_f64(0.0);
+        let at_rest = Lane {
+            inputs: [zero; SPAN],
+            input_errors: [0.0; SPAN],
+            earlier: [[zero; 2]; 3],
+            roundings: [[0.0; SPAN]; 3],
+            all_roundings: 0.0,
+            all_sizes: 0.0,
+            worst_radius: 0.0,
+            worst_error: 0.0,
+        };
+        Self {
+            coefficients: cosines.map(|c| [c.gain, c.feedback].map(|x| T::from_f64(x.into()))),
+            responses: Responses::new(cosines, steps),
+            lanes: vec![at_rest; lanes],
+            slot: 0,
+        }
+    }
+}
+
+impl<T: Midpoint, const K: usize> Recurrence<Balls<T, K>> for BallRecurrence<T> {
+    fn step(&mut self, mut values: Vec<F32<Balls<T, K>>>) -> Vec<F32<Balls<T, K>>> {
+        let responses = self.responses.seen_from(self.slot);
+        for (lane, value) in self.lanes.iter_mut().zip(&mut values) {
+            value.0 = lane.step(value.0, self.slot, &self.coefficients, &responses);
+        }
+        self.slot = (self.slot + 1) % SPAN;
+        values
+    }
+}
+
+impl<T: Midpoint> Lane<T> {
+    #[inline]
+    fn step<const K: usize>(
+        &mut self,
+        input: Ball<T, K>,
+        slot: usize,
+        coefficients: &[[T; 2]; 3],
+        responses: &Responses,
+    ) -> Ball<T, K> {
+        let size = |x: T| x.approximate().abs();
+        self.worst_radius = self.worst_radius.max(input.radius());
+        self.worst_error = self.worst_error.max(input.error[0]);
+        self.input_errors[slot] = input.error[0];
+        let pair = std::mem::replace(&mut self.inputs[slot], input.mid).add(input.mid).0;
+
+        let (mut sizes, mut step_size) = ([[0.0; 4]; 3], size(pair));
+        for (k, &[gain, feedback]) in coefficients.iter().enumerate() {
+            let [last, before] = self.earlier[k];
+            let (fed, fed_back) = (gain.mul(pair).0, feedback.mul(last).0);
+            let partial = fed.add(fed_back).0;
+            let next = partial.add(before.neg()).0;
+            self.earlier[k] = [next, last];
+            sizes[k] = [size(fed), size(fed_back), size(partial), size(next)];
+            step_size += (sizes[k][0] + sizes[k][1]) + (sizes[k][2] + sizes[k][3]);
+        }
+        let first_two = self.earlier[0][0].add(self.earlier[1][0]).0;
+        let mid = first_two.add(self.earlier[2][0]).0;
+
+        // The radius holds for each cosine and for their total, at this step and all before it.
+        // Both the pair's slip and the total's are within twice the sizes' share.
+        self.all_sizes += step_size + 32.0 * TINY / T::SLIP;
+        let radius = responses.passage * self.worst_radius
+            + 4.0 * responses.ceiling * T::SLIP * self.all_sizes;
+        // No cosine was evaluated further than `drift` from its midpoint, so no result of this step
+        // is further than `near` from its own.
+        let drift =
+            radius + responses.passage * self.worst_error + responses.ceiling * self.all_roundings;
+        let near = 4.0 * (drift + self.worst_radius + self.worst_error)
+            + 8.0 * (f32::UNIT * step_size + f32::UNDERFLOW);
+
+        let mut error =
+            weigh(&responses.window, &self.input_errors) + responses.tail * self.worst_error;
+        let pair_rounding = f32::half_ulp(size(pair) + near);
+        for (k, results) in sizes.iter().enumerate() {
+            let of_pair = size(coefficients[k][0]) * pair_rounding;
+            let rounding = results.iter().fold(of_pair, |sum, x| sum + f32::half_ulp(x + near));
+            error += weigh(&responses.echoes[k], &self.roundings[k])
+                + responses.echoes[k][slot] * rounding;
+            self.roundings[k][slot] += rounding;
+            self.all_roundings += rounding;
+        }
+        error +=
+            f32::half_ulp(size(first_two) + 4.0 * near) + f32::half_ulp(size(mid) + 4.0 * near);
+
+        match self.all_sizes + 4.0 * near <= f32::LARGEST {
+            true => Ball::new(mid, radius * SLACK, [error * SLACK; K], false),
+            false => Ball::unbounded(mid, radius * SLACK, false),
+        }
+    }
+}
+
+/// A dot product in two halves, which vectorises.
+#[inline(always)]
+fn weigh(weights: &Cycle, values: &Cycle) -> f64 {
+    let mut halves = [0.0; 2];
+    for index in 0..SPAN {
+        halves[index % 2] += weights[index] * values[index];
+    }
+    halves[0] + halves[1]
+}
