@@ -19,6 +19,7 @@ mod motion_shaping;
 mod prescale;
 mod psnr;
 mod psnr_hvs;
+mod speed;
 mod speed_chroma;
 mod speed_temporal;
 mod ssim;
