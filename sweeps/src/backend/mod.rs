@@ -1,6 +1,8 @@
 //! Backends: the things that turn frames into values. One never stands in for another.
 
 mod name;
+mod outside;
+mod scores;
 mod twins;
 
 use twinproof::{ClipPair, Error, Feature, Result, Spec, Values};
@@ -8,6 +10,8 @@ use twinproof_kernels::{Api, Cpu, Gpu, Level};
 use twinproof_oracles::{Evaluation, Library, Replay};
 
 pub use name::BackendName;
+pub use outside::{FORMS as OUTSIDE_FORMS, Log, Outside, departure};
+pub use scores::{Precision, Scores};
 pub use twins::Twins;
 
 use crate::guard::guarded;
@@ -24,14 +28,16 @@ pub enum Engine {
     Definition(Replay),
     /// Extractors that were written apart from the definition, with their claims.
     Twins(Box<dyn Twins>),
+    /// Someone else's build, or a log of one.
+    Outside(Outside),
 }
 
 impl Backend {
     /// Opens the device, if there is one. A failure is kept, and becomes each cell's verdict.
     pub fn open(name: BackendName, threads: usize) -> Self {
         let engine = guarded(|| {
-            Ok(match name {
-                BackendName::Scalar(library) => Engine::Definition(replay_with(library)),
+            Ok(match &name {
+                BackendName::Scalar(library) => Engine::Definition(replay_with(*library)),
                 BackendName::SoftFloat => {
                     let mut replay = Replay::default();
                     replay.softfloat = true;
@@ -40,7 +46,8 @@ impl Backend {
                 BackendName::Cpu(level) => {
                     Engine::Twins(Box::new(Cpu::new(level.unwrap_or_else(Level::best), threads)?))
                 }
-                BackendName::Gpu(api) => Engine::Twins(Box::new(Gpu::open(api)?)),
+                BackendName::Gpu(api) => Engine::Twins(Box::new(Gpu::open(*api)?)),
+                BackendName::Outside(name) => Engine::Outside(Outside::open(name)?),
             })
         });
         Self { name: name.to_string(), engine }
@@ -51,6 +58,14 @@ impl Backend {
         let gpus = Api::ALL.iter().map(|&api| Self::open(BackendName::Gpu(api), threads));
         let present = gpus.filter(|gpu| !matches!(gpu.engine, Err(Error::Unavailable(_))));
         [Self::open(BackendName::Cpu(None), threads)].into_iter().chain(present).collect()
+    }
+
+    /// The outside build that this is, if it is one and could be opened.
+    pub fn outside(&self) -> Option<&Outside> {
+        match &self.engine {
+            Ok(Engine::Outside(outside)) => Some(outside),
+            _ => None,
+        }
     }
 
     /// Whether the backend is meant to differ from the reference.
@@ -68,8 +83,29 @@ impl Backend {
         match &self.engine {
             Ok(Engine::Definition(_)) => Vec::new(),
             Ok(Engine::Twins(twins)) => twins.describe(),
+            Ok(Engine::Outside(outside)) => outside.describe(),
             Err(error) => vec![("unavailable".to_owned(), error.to_string())],
         }
+    }
+
+    /// Any backend's values, from `runs` runs or else its own default number.
+    pub fn run(&self, spec: &Spec, clips: &dyn ClipPair, runs: Option<usize>) -> Result<Scores> {
+        let repeat = |runs: usize, once: &dyn Fn() -> Result<Values>| {
+            let mut scores = Scores::from(once()?);
+            for _ in 1..runs {
+                scores.repeatable &= once()? == scores.values;
+            }
+            Ok(scores)
+        };
+        guarded(|| match self.engine.as_ref().map_err(Error::clone)? {
+            Engine::Definition(replay) => {
+                repeat(runs.unwrap_or(1), &|| Ok(evaluate(spec, clips, replay)?.values))
+            }
+            Engine::Twins(twins) => repeat(runs.unwrap_or(twins.default_runs()), &|| {
+                twins.extractor(spec, clips.format())?.score(clips)
+            }),
+            Engine::Outside(outside) => outside.run(spec, clips, runs),
+        })
     }
 
     /// The values of each spec. Extractors share one play of the clips.
@@ -77,6 +113,9 @@ impl Backend {
         match self.engine.as_ref().map_err(Error::clone)? {
             Engine::Definition(replay) => {
                 specs.iter().map(|spec| Ok(evaluate(spec, clips, replay)?.values)).collect()
+            }
+            Engine::Outside(_) => {
+                specs.iter().map(|spec| Ok(self.run(spec, clips, Some(1))?.values)).collect()
             }
             Engine::Twins(twins) => guarded(|| {
                 let extractors = specs.iter().map(|spec| twins.extractor(spec, clips.format()));

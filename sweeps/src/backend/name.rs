@@ -7,16 +7,20 @@ use twinproof::{Error, Result, suggest};
 use twinproof_kernels::{Api, Level};
 use twinproof_oracles::Library;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+use super::outside::{FORMS, OutsideName};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum BackendName {
     Scalar(Library),
     SoftFloat,
     /// Without a level, the best that the processor has.
     Cpu(Option<Level>),
     Gpu(Api),
+    Outside(OutsideName),
 }
 
 impl BackendName {
+    /// Our own backends.
     pub fn all() -> Vec<Self> {
         let mut all = vec![
             Self::Scalar(Library::Host),
@@ -30,7 +34,7 @@ impl BackendName {
     }
 
     /// What runs, in a line.
-    pub fn summary(self) -> &'static str {
+    pub fn summary(&self) -> &'static str {
         match self {
             Self::Scalar(Library::Host) => "the definition in hardware arithmetic: the reference",
             Self::Scalar(_) => "the definition with a correctly rounded math library",
@@ -38,6 +42,7 @@ impl BackendName {
             Self::Cpu(None) => "the production extractors, at the best level present",
             Self::Cpu(Some(_)) => "the production extractors, at this level",
             Self::Gpu(api) => api.note(),
+            Self::Outside(_) => "another build of libvmaf",
         }
     }
 }
@@ -51,6 +56,7 @@ impl fmt::Display for BackendName {
             Self::Cpu(None) => f.write_str("cpu"),
             Self::Cpu(Some(level)) => write!(f, "cpu:{level}"),
             Self::Gpu(api) => api.fmt(f),
+            Self::Outside(name) => name.fmt(f),
         }
     }
 }
@@ -59,10 +65,13 @@ impl FromStr for BackendName {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if let Some(outside) = OutsideName::parse(text) {
+            return outside.map(Self::Outside);
+        }
         let all = Self::all();
         let spellings: Vec<String> = all.iter().map(Self::to_string).collect();
         if let Some(index) = spellings.iter().position(|spelling| spelling == text) {
-            return Ok(all[index]);
+            return Ok(all[index].clone());
         }
         let spellings = spellings.iter().map(String::as_str);
         match text.split_once(',') {
@@ -71,7 +80,9 @@ impl FromStr for BackendName {
                 let options = spellings.filter_map(|spelling| spelling.strip_prefix(&prefix));
                 Err(suggest::unknown(&format!("{head} option"), option, options))
             }
-            None => Err(suggest::unknown("backend", text, spellings)),
+            None => {
+                Err(suggest::unknown("backend", text, spellings.chain(FORMS.map(|form| form.0))))
+            }
         }
     }
 }

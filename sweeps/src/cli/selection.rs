@@ -1,13 +1,14 @@
 //! The flags that mean the same in every subcommand: inputs, features, backends and threads.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use twinproof::{Error, Feature, Format, Layout, Result, Spec};
 use twinproof_fixtures::{Variation, resolve};
 
-use crate::backend::{Backend, BackendName};
+use crate::backend::{Backend, BackendName, Log};
 use crate::input::{Input, PixelFormat};
 use crate::text;
 
@@ -38,6 +39,9 @@ pub struct Selection {
     variation: VariationArgs,
     #[command(flatten)]
     files: FileArgs,
+    /// Parsed once, since naming a log reads it.
+    #[arg(skip)]
+    backend_names: OnceLock<Result<Vec<BackendName>>>,
 }
 
 #[derive(Debug, Args)]
@@ -131,16 +135,35 @@ impl Selection {
 
     pub fn specs(&self) -> Result<Vec<Spec>> {
         if self.features.is_empty() {
-            return Ok(Feature::ALL.iter().copied().map(Spec::new).collect());
+            return self.default_specs();
         }
         let specs: Result<Vec<Spec>> = self.features.iter().map(|spec| spec.parse()).collect();
         specs.map(text::distinct)
     }
 
+    /// Every feature; but where only logs are named, those that a log has.
+    fn default_specs(&self) -> Result<Vec<Spec>> {
+        let all = Feature::ALL.iter().copied().map(Spec::new);
+        let names = self.backend_names()?;
+        let logs = logs(&names);
+        if logs.is_empty() || logs.len() < names.len() {
+            return Ok(all.collect());
+        }
+        let usual = Format::new(1920, 1080, Layout::Yuv420, 8)?;
+        let logged: Vec<_> =
+            all.filter(|spec| logs.iter().any(|log| log.offers(spec, usual))).collect();
+        match logged.is_empty() {
+            true => Err(usage(
+                "the log has no key of any feature with its default options: name the feature and its options with --feature",
+            )),
+            false => Ok(logged),
+        }
+    }
+
     /// The backends that were named, which may be none.
     pub fn backend_names(&self) -> Result<Vec<BackendName>> {
-        let names: Result<Vec<_>> = self.backends.iter().map(|name| name.parse()).collect();
-        names.map(text::distinct)
+        let parse = || self.backends.iter().map(|name| name.parse()).collect();
+        self.backend_names.get_or_init(parse).clone().map(text::distinct)
     }
 
     /// Starts the oracle's threads, and opens `names`, or else the default backends.
@@ -148,10 +171,14 @@ impl Selection {
         let threads = self.threads();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
         pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
-        Ok(match names {
-            [] => Backend::defaults(threads),
-            _ => names.iter().map(|&name| Backend::open(name, threads)).collect(),
-        })
+        let open = |name: &BackendName| match Backend::open(name.clone(), threads) {
+            Backend { engine: Err(wrong_file @ Error::Input(_)), .. } => Err(wrong_file),
+            backend => Ok(backend),
+        };
+        match names {
+            [] => Ok(Backend::defaults(threads)),
+            _ => names.iter().map(open).collect(),
+        }
     }
 
     pub fn threads(&self) -> usize {
@@ -192,8 +219,24 @@ impl Selection {
             }
             inputs.push(files);
         }
+        for log in logs(&self.backend_names()?) {
+            let [input] = &inputs[..] else {
+                return Err(usage(
+                    "a log is of one pair of clips: give one --fixture, or --reference and --distorted",
+                ));
+            };
+            log.fit(input.clips.format(), input.frames)?;
+        }
         Ok(inputs)
     }
+}
+
+fn logs(names: &[BackendName]) -> Vec<&Log> {
+    let logs = names.iter().filter_map(|name| match name {
+        BackendName::Outside(outside) => outside.log(),
+        _ => None,
+    });
+    logs.collect()
 }
 
 fn usage(message: &str) -> Error {

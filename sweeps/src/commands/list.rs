@@ -3,7 +3,7 @@
 use twinproof::{Feature, Format, Layout, Result, Spec};
 use twinproof_fixtures::{fixtures, groups};
 
-use crate::backend::{Backend, BackendName};
+use crate::backend::{Backend, BackendName, OUTSIDE_FORMS};
 use crate::cli::{Status, Topic, print};
 use crate::text;
 
@@ -58,7 +58,7 @@ fn list_fixtures() -> String {
 fn list_backends() -> String {
     let mut rows = Vec::new();
     for name in BackendName::all() {
-        let backend = Backend::open(name, 1);
+        let backend = Backend::open(name.clone(), 1);
         let presence = if backend.engine.is_ok() { "present" } else { "absent" };
         rows.push(vec![backend.name.clone(), presence.to_owned(), name.summary().to_owned()]);
 
@@ -71,5 +71,10 @@ fn list_backends() -> String {
             rows.push(vec![String::new(), String::new(), format!("{label}: {note}")]);
         }
     }
-    format!("Backends (--backend NAME)\n\n{}", text::columns(&rows))
+    let outside = OUTSIDE_FORMS.map(|(form, summary)| vec![form.to_owned(), summary.to_owned()]);
+    format!(
+        "Backends (--backend NAME)\n\n{}\nOther builds\n\n{}",
+        text::columns(&rows),
+        text::columns(&outside)
+    )
 }

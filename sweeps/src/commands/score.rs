@@ -12,9 +12,9 @@ use crate::output::{check_writable, write_atomically, write_error};
 pub fn score(args: &ScoreArgs) -> Result<Status> {
     let selection = &args.selection;
     let specs = selection.specs()?;
-    let name = match selection.backend_names()?[..] {
+    let name = match &selection.backend_names()?[..] {
         [] => BackendName::Cpu(None),
-        [name] => name,
+        [name] => name.clone(),
         _ => return Err(Error::Usage("score takes one --backend".to_owned())),
     };
     let inputs = selection.inputs()?;

@@ -18,6 +18,8 @@ pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
         oracle: args.oracle,
         required: args.require,
         repeats: args.repeats,
+        features_by_default: !selection.names_features(),
+        baseline: None,
         cache: if args.no_cache { None } else { Cache::locate() },
     };
 

@@ -1,17 +1,15 @@
 //! A cell: one backend's runs on one feature and pair of clips, and their verdict.
 
-use std::rc::Rc;
-
-use twinproof::{Error, Result, Values};
+use twinproof::{Error, Feature, Result};
 use twinproof_oracles::{Evaluation, Flags};
 
 use super::oracle::error_of;
+use super::outcome::Outcome;
 use super::replays::Replays;
 use super::{Findings, Settings};
-use crate::backend::{Backend, Engine, evaluate};
-use crate::guard::guarded;
+use crate::backend::{Backend, Scores, departure};
 use crate::verdict::{
-    Answer, Contract, Judgement, Reference, Site, Standing, Verdict, claim_of_definition, judge,
+    Answer, Baseline, Contract, Judgement, Reference, Site, Standing, Verdict, judge, judge_shared,
 };
 
 #[derive(Debug)]
@@ -21,6 +19,9 @@ pub struct Cell {
     /// The least verdict that would pass.
     pub required: Option<Verdict>,
     pub standing: Standing,
+    /// What the backend gave, if it ran.
+    #[allow(dead_code)]
+    pub scores: Option<Scores>,
     /// Every output of the reference, and the intermediate terms that the backend shows.
     pub readings: Vec<Reading>,
     /// The exceptions at each site, from a backend that records them.
@@ -36,38 +37,61 @@ pub struct Reading {
     pub error: Option<f64>,
 }
 
-/// What a backend gave. A definition also shows its terms and sites.
-struct Outcome {
-    answer: Answer,
-    evaluation: Option<Rc<Evaluation>>,
+/// The cell of each backend, in their order.
+pub(super) fn run_all(
+    backends: &[Backend],
+    replays: &mut Replays,
+    findings: &Result<Findings>,
+    settings: &Settings,
+) -> Vec<Cell> {
+    let outcomes: Vec<_> =
+        backends.iter().map(|backend| Outcome::of(backend, replays, settings)).collect();
+    let (spec, format) = (replays.spec, replays.clips.format());
+    let cell = |(index, (backend, outcome)): (usize, (&Backend, &Result<Outcome>))| {
+        let other = settings.baseline.filter(|baseline| baseline.index != index);
+        let other = other.map(|other| (&backends[other.index], &outcomes[other.index]));
+        let mut judgement = judge_cell(backend, outcome, other, findings, spec.feature());
+        let is_outside = backend.outside().is_some();
+        let is_at_fault = matches!(judgement.verdict, Verdict::Diverged | Verdict::Error);
+        if let Some(why) = departure(spec, format).filter(|_| is_outside && is_at_fault) {
+            judgement.reason += &format!("; a known departure: {why}");
+        }
+        let only_has_to_run =
+            settings.baseline.is_some_and(|own| own.index == index && !own.is_under_contract);
+        let contract = Contract {
+            required: settings.required.filter(|_| !only_has_to_run),
+            is_probe: backend.is_probe() || only_has_to_run,
+            may_refuse: matches!(findings, Err(Error::Refused(_)))
+                || backend.is_pending(spec.feature())
+                || is_outside
+                // It ran, so a refusal is the baseline's.
+                || outcome.is_ok(),
+        };
+        Cell::new(backend, outcome.as_ref().ok(), findings, judgement, contract)
+    };
+    backends.iter().zip(&outcomes).enumerate().map(cell).collect()
 }
 
 impl Cell {
-    pub(super) fn run(
+    fn new(
         backend: &Backend,
-        replays: &mut Replays,
+        outcome: Option<&Outcome>,
         findings: &Result<Findings>,
-        settings: &Settings,
+        judgement: Judgement,
+        contract: Contract,
     ) -> Self {
-        let outcome = run_backend(backend, replays, settings.repeats);
-        let judgement = judge_against(outcome.as_ref().map(|outcome| &outcome.answer), findings);
-        let contract = Contract {
-            required: settings.required,
-            is_probe: backend.is_probe(),
-            may_refuse: matches!(findings, Err(Error::Refused(_)))
-                || backend.is_pending(replays.spec.feature()),
-        };
-        let values = outcome.as_ref().ok().map(|outcome| &outcome.answer.values);
-        let evaluation = outcome.as_ref().ok().and_then(|outcome| outcome.evaluation.as_deref());
+        let scores = outcome.map(|outcome| &outcome.scores);
+        let evaluation = outcome.and_then(|outcome| outcome.evaluation.as_deref());
         let sites = evaluation.iter().flat_map(|evaluation| &evaluation.sites);
         Self {
             backend: backend.name.clone(),
             required: contract.least(&judgement),
             standing: contract.standing(&judgement),
             judgement,
+            scores: scores.cloned(),
             readings: match (findings, evaluation) {
                 (Ok(findings), Some(evaluation)) => read_terms(findings, evaluation),
-                (Ok(findings), None) => read_outputs(findings, values),
+                (Ok(findings), None) => read_outputs(findings, scores),
                 (Err(_), _) => Vec::new(),
             },
             flags: sites.filter_map(|site| Some((site.name, site.flags?))).collect(),
@@ -75,35 +99,19 @@ impl Cell {
     }
 }
 
-fn run_backend(backend: &Backend, replays: &mut Replays, runs: Option<usize>) -> Result<Outcome> {
-    let (spec, clips) = (replays.spec, replays.clips);
-    let answer = |values: Values, claim, runs, again: &dyn Fn() -> Result<Values>| {
-        let mut repeatable = true;
-        for _ in 1..runs {
-            repeatable &= again()? == values;
-        }
-        Ok::<_, Error>(Answer { values, claim, repeatable })
-    };
-    match backend.engine.as_ref().map_err(Error::clone)? {
-        Engine::Definition(replay) => {
-            let first = replays.get(replay)?;
-            let claim = claim_of_definition(&first.sites, replay.library);
-            let again = || Ok(evaluate(spec, clips, replay)?.values);
-            let answer = answer(first.values.clone(), claim, runs.unwrap_or(1), &again)?;
-            Ok(Outcome { answer, evaluation: Some(first) })
-        }
-        Engine::Twins(twins) => guarded(|| {
-            let run = || twins.extractor(spec, clips.format())?.score(clips);
-            let runs = runs.unwrap_or(twins.default_runs());
-            Ok(Outcome {
-                answer: answer(run()?, twins.claim(spec)?, runs, &run)?,
-                evaluation: None,
-            })
-        }),
-    }
-}
-
-fn judge_against(answer: Result<&Answer, &Error>, findings: &Result<Findings>) -> Judgement {
+fn judge_cell(
+    backend: &Backend,
+    outcome: &Result<Outcome>,
+    baseline: Option<(&Backend, &Result<Outcome>)>,
+    findings: &Result<Findings>,
+    feature: Feature,
+) -> Judgement {
+    let answer = outcome.as_ref().map(|outcome| Answer {
+        values: outcome.scores.values.clone(),
+        claim: outcome.claim.clone(),
+        repeatable: outcome.scores.repeatable,
+    });
+    let answer = answer.as_ref().map_err(|error| *error);
     let findings = match findings {
         Ok(Findings { fault: Some(fault), .. }) => {
             return judge(answer, Err(&Error::Failed(fault.clone())));
@@ -119,7 +127,30 @@ fn judge_against(answer: Result<&Answer, &Error>, findings: &Result<Findings>) -
         vacuous: findings.vacuous,
         place: &|key, frame, value| findings.place(key, frame, value),
     };
-    judge(answer, Ok(&reference))
+    let asserted = backend.outside().and_then(|own| own.asserted_claim(feature));
+    match (outcome, baseline) {
+        (Ok(own), Some((other, Ok(theirs)))) => {
+            let baseline = Baseline { name: &other.name, scores: &theirs.scores };
+            judge_shared(&own.scores, asserted, Some(baseline), &reference)
+        }
+        (Ok(_), Some((other, Err(error)))) => {
+            judge(Err(&of_baseline(other, error)), Ok(&reference))
+        }
+        (Ok(own), None) if backend.outside().is_some() => {
+            judge_shared(&own.scores, asserted, None, &reference)
+        }
+        _ => judge(answer, Ok(&reference)),
+    }
+}
+
+/// The baseline's failure, as that of a cell which then has nothing to be compared with.
+fn of_baseline(baseline: &Backend, error: &Error) -> Error {
+    let reason = format!("nothing to compare with: {}: {error}", baseline.name);
+    match error {
+        Error::Refused(_) => Error::Refused(reason),
+        Error::Unavailable(_) => Error::Unavailable(reason),
+        _ => Error::Failed(reason),
+    }
 }
 
 fn read_terms(findings: &Findings, evaluation: &Evaluation) -> Vec<Reading> {
@@ -131,14 +162,12 @@ fn read_terms(findings: &Findings, evaluation: &Evaluation) -> Vec<Reading> {
     shared.collect()
 }
 
-fn read_outputs(findings: &Findings, values: Option<&Values>) -> Vec<Reading> {
-    let outputs = findings.terms.iter().enumerate().filter(|(_, term)| term.is_output);
-    outputs
-        .map(|(at, term)| {
-            let series = values.and_then(|values| values.get(&term.name));
-            let value = series.and_then(|all| all.as_slice().get(term.frame.unwrap_or(0)).copied());
-            let error = value.and_then(|value| term.enclosure?.error(value));
-            Reading { term: at, value, error }
-        })
-        .collect()
+/// Every output, and each intermediate that the backend gave as a debug output.
+fn read_outputs(findings: &Findings, scores: Option<&Scores>) -> Vec<Reading> {
+    let readings = findings.terms.iter().enumerate().filter_map(|(at, term)| {
+        let value = scores.and_then(|scores| scores.get(&term.name, term.frame));
+        let error = value.and_then(|value| term.enclosure?.error(value));
+        (term.is_output || value.is_some()).then_some(Reading { term: at, value, error })
+    });
+    readings.collect()
 }

@@ -6,6 +6,7 @@ mod cell;
 mod findings;
 mod libm_shift;
 mod oracle;
+mod outcome;
 mod replays;
 
 use twinproof::{ClipPair, Error, Result, Spec};
@@ -30,6 +31,18 @@ pub struct Settings {
     /// Runs of each backend, in place of its own default.
     pub repeats: Option<usize>,
     pub cache: Option<Cache>,
+    /// No feature was named, so a log need not have them all.
+    pub features_by_default: bool,
+    /// The backend that the others are held against, in place of the reference.
+    pub baseline: Option<Baseline>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Baseline {
+    /// Its place among the backends.
+    pub index: usize,
+    /// It was named as a backend too. Otherwise it is judged, but only has to run.
+    pub is_under_contract: bool,
 }
 
 #[derive(Debug)]
@@ -52,8 +65,7 @@ impl Study {
     ) -> Self {
         let mut replays = Replays::new(spec, clips);
         let findings = Findings::gather(&mut replays, record, settings);
-        let cell = |backend| Cell::run(backend, &mut replays, &findings, settings);
-        let cells = backends.iter().map(cell).collect();
+        let cells = cell::run_all(backends, &mut replays, &findings, settings);
         let (fixture, spec) = (record.name.clone(), spec.clone());
         Self { fixture, spec, frames: record.frames, findings, cells }
     }

@@ -111,10 +111,7 @@ fn judge_values(answer: &Answer, reference: &Reference) -> Judgement {
         reason += &format!("; vacuous: {why}");
     }
     // A value with the reference's bits does not lean on its bound, however wide that is.
-    let leans_on_weak_bound = |found: &Difference| match place(found) {
-        Placement::Inside { bound } => bound > USUAL_TOLERANCE * found.value.abs().max(1.0),
-        _ => false,
-    };
+    let leans_on_weak_bound = |found: &Difference| is_weak(place(found), found.value);
     Judgement {
         verdict,
         reason: text::one_line(&reason),
@@ -138,16 +135,25 @@ fn divergence(
     if !comparison.mismatches.is_empty() {
         return Some(comparison.mismatches.join("; "));
     }
-    comparison.differences.iter().find_map(|found| {
-        let why = match place(found) {
-            Placement::Inside { .. } => return None,
-            Placement::Outside { error, bound } => {
-                let [error, bound] = [error, bound].map(text::rounded);
-                format!("{error} from the oracle, where the bound is {bound}")
-            }
-            Placement::Unbounded => "the term has no finite bound".to_owned(),
-            Placement::NoOracle => "without an oracle, only the same bits pass".to_owned(),
-        };
-        Some(format!("{}: {why}", found.describe()))
+    let why =
+        |found| Some(format!("{}: {}", Difference::describe(found), why_outside(place(found))?));
+    comparison.differences.iter().find_map(why)
+}
+
+/// Why a value that differs and is placed so does not pass, if it does not.
+pub(super) fn why_outside(placement: Placement) -> Option<String> {
+    Some(match placement {
+        Placement::Inside { .. } => return None,
+        Placement::Outside { error, bound } => {
+            let [error, bound] = [error, bound].map(text::rounded);
+            format!("{error} from the oracle, where the bound is {bound}")
+        }
+        Placement::Unbounded => "the term has no finite bound".to_owned(),
+        Placement::NoOracle => "without an oracle, only the same bits pass".to_owned(),
     })
+}
+
+/// Whether `value` is inside a bound that is wider than the usual gate.
+pub(super) fn is_weak(placement: Placement, value: f64) -> bool {
+    matches!(placement, Placement::Inside { bound } if bound > USUAL_TOLERANCE * value.abs().max(1.0))
 }

@@ -5,6 +5,7 @@ mod claim;
 mod compare;
 mod contract;
 mod judge;
+mod shared;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ pub use claim::{Site, claim_of_definition, site_label};
 pub use compare::distance;
 pub use contract::{Contract, Standing};
 pub use judge::{Answer, Judgement, Placement, Reference, judge};
+pub use shared::{Baseline, judge_shared};
 
 /// The usual gate: four decimal places. A bound above it, relative to max(1, |value|), is weak.
 pub const USUAL_TOLERANCE: f64 = 1e-4;

@@ -33,6 +33,7 @@ impl Contender {
             Self::Oracle(choice) => drop(choice.certify(spec, clips)?),
             Self::Backend(backend) => match backend.engine.as_ref().map_err(Error::clone)? {
                 Engine::Definition(replay) => drop(evaluate(spec, clips, replay)?),
+                Engine::Outside(_) => return Err(Error::Refused("a log has no speed".to_owned())),
                 Engine::Twins(twins) => {
                     return guarded(|| time_stream(twins.extractor(spec, clips.format())?, clips));
                 }

@@ -1,0 +1,126 @@
+//! libvmaf's logs: named columns of per-frame values, and a few values for the whole clip.
+
+mod formats;
+mod pick;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+use twinproof::{Error, Result};
+
+use crate::backend::Precision;
+
+/// Two hours of video with 30 keys a frame fit.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Keys are in lower case, so that the case in which a log was saved does not matter.
+#[derive(Debug, Default)]
+pub struct Log {
+    /// What messages call it.
+    pub(super) name: String,
+    pub(super) version: Option<String>,
+    pub(super) precision: Precision,
+    /// The fork's record of where each extractor ran.
+    pub(super) extractor_backends: Vec<(String, String)>,
+    frames: BTreeSet<usize>,
+    columns: BTreeMap<String, BTreeMap<usize, f64>>,
+    aggregates: BTreeMap<String, f64>,
+    /// The frames' width and height, which only XML records.
+    size: Option<(usize, usize)>,
+    nan_is_null: bool,
+    sha256: String,
+}
+
+impl Log {
+    /// Reads a log in any of the three formats, which is told from its content.
+    pub fn read(path: &Path, name: &str) -> Result<Self> {
+        let bad = |problem: String| Error::Input(format!("cannot read the log {name}: {problem}"));
+        let bytes = read_limited(path).map_err(bad)?;
+        let text = decode(&bytes).ok_or_else(|| bad("it is not text".to_owned()))?;
+        let mut log = formats::parse(text.to_ascii_lowercase().trim()).map_err(bad)?;
+        if log.frames.is_empty() {
+            return Err(bad("it has no frames".to_owned()));
+        }
+        // Short values alone do not show that every bit was printed, unless we printed them.
+        let is_ours = log.version.as_ref().is_some_and(|version| version.starts_with("twinproof"));
+        let is_short = log.finite_values().all(fits_six_decimals);
+        if is_short && !(is_ours && log.finite_values().all(is_short_in_binary)) {
+            log.precision = Precision::SixDecimals;
+        }
+        log.name = name.to_owned();
+        log.sha256 = format!("{:x}", Sha256::digest(&bytes));
+        Ok(log)
+    }
+
+    pub(super) fn describe(&self) -> Vec<(String, String)> {
+        let precision = match self.precision {
+            Precision::Full => "full",
+            Precision::SixDecimals => "six decimals",
+        };
+        let mut facts = vec![("precision", precision.to_owned()), ("sha256", self.sha256.clone())];
+        facts.extend(self.version.clone().map(|version| ("version", version)));
+        facts.into_iter().map(|(label, fact)| (label.to_owned(), fact)).collect()
+    }
+
+    /// Adds one frame's values.
+    pub(super) fn push(
+        &mut self,
+        frame: usize,
+        values: impl IntoIterator<Item = (String, f64)>,
+    ) -> Result<(), String> {
+        if !self.frames.insert(frame) {
+            return Err(format!("frame {frame} appears twice"));
+        }
+        for (key, value) in values {
+            let column = self.columns.entry(key.trim().to_ascii_lowercase()).or_default();
+            if column.insert(frame, value).is_some() {
+                return Err(format!("frame {frame} has {key} twice"));
+            }
+        }
+        Ok(())
+    }
+
+    fn finite_values(&self) -> impl Iterator<Item = f64> {
+        let all = self.columns.values().flat_map(BTreeMap::values).chain(self.aggregates.values());
+        all.copied().filter(|value| value.is_finite())
+    }
+}
+
+fn read_limited(path: &Path) -> Result<Vec<u8>, String> {
+    let file = File::open(path).map_err(|error| error.to_string())?;
+    let mut bytes = Vec::new();
+    let is_too_long = file.metadata().is_ok_and(|about| about.len() > MAX_BYTES)
+        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?
+            > MAX_BYTES as usize;
+    match is_too_long {
+        true => Err(format!("it is over the limit of {} MiB", MAX_BYTES >> 20)),
+        false => Ok(bytes),
+    }
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, as PowerShell saves it.
+fn decode(bytes: &[u8]) -> Option<String> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    }
+}
+
+/// Upstream prints more decimals where the first six would all be zero. The test is on the value,
+/// so a log keeps its precision when another program rewrites its numbers.
+fn fits_six_decimals(value: f64) -> bool {
+    Precision::SixDecimals.round(value) == value || value.fract().abs() < 1e-6
+}
+
+/// Whether `value` has six decimals without having been rounded: 1/64 is 0.015625.
+fn is_short_in_binary(value: f64) -> bool {
+    (value * 64.0).fract() == 0.0
+}

@@ -1,0 +1,48 @@
+//! Runs one backend for a study.
+
+use std::rc::Rc;
+
+use twinproof::claim::Claim;
+use twinproof::{Error, Result};
+use twinproof_oracles::Evaluation;
+
+use super::Settings;
+use super::replays::Replays;
+use crate::backend::{Backend, Engine, Scores, evaluate};
+use crate::guard::guarded;
+use crate::verdict::claim_of_definition;
+
+/// What a backend gave. A definition also shows its terms and sites.
+pub struct Outcome {
+    pub scores: Scores,
+    /// Empty for an outside backend.
+    pub claim: Claim,
+    pub evaluation: Option<Rc<Evaluation>>,
+}
+
+impl Outcome {
+    pub fn of(backend: &Backend, replays: &mut Replays, settings: &Settings) -> Result<Self> {
+        let (spec, clips) = (replays.spec, replays.clips);
+        let run = || backend.run(spec, clips, settings.repeats);
+        match backend.engine.as_ref().map_err(Error::clone)? {
+            Engine::Definition(replay) => {
+                let first = replays.get(replay)?;
+                let mut scores = Scores::from(first.values.clone());
+                for _ in 1..settings.repeats.unwrap_or(1) {
+                    scores.repeatable &= evaluate(spec, clips, replay)?.values == first.values;
+                }
+                let claim = claim_of_definition(&first.sites, replay.library);
+                Ok(Self { scores, claim, evaluation: Some(first) })
+            }
+            Engine::Twins(twins) => {
+                Ok(Self { scores: run()?, claim: guarded(|| twins.claim(spec))?, evaluation: None })
+            }
+            Engine::Outside(outside) => match outside.log() {
+                Some(log) if settings.features_by_default && !log.offers(spec, clips.format()) => {
+                    Err(Error::Refused("the log does not have this feature".to_owned()))
+                }
+                _ => Ok(Self { scores: run()?, claim: Claim::default(), evaluation: None }),
+            },
+        }
+    }
+}
