@@ -5,16 +5,23 @@ mod outside;
 mod scores;
 mod twins;
 
+use std::time::Duration;
+
 use twinproof::{ClipPair, Error, Feature, Result, Spec, Values};
 use twinproof_kernels::{Api, Cpu, Gpu, Level};
 use twinproof_oracles::{Evaluation, Library, Replay};
 
 pub use name::BackendName;
-pub use outside::{FORMS as OUTSIDE_FORMS, Log, Outside, departure};
+pub use outside::{
+    CHILD_SUBCOMMAND, FORMS as OUTSIDE_FORMS, Log, Outside, departure, serve_as_child, stored_names,
+};
 pub use scores::{Precision, Scores};
 pub use twins::Twins;
 
 use crate::guard::guarded;
+
+/// A backend is timed on the clip again and again for this long, so that a short clip times well.
+pub const LEAST_TIMED_SPAN: Duration = Duration::from_millis(50);
 
 /// A backend that was asked for, whether or not it can run here.
 pub struct Backend {
@@ -47,7 +54,7 @@ impl Backend {
                     Engine::Twins(Box::new(Cpu::new(level.unwrap_or_else(Level::best), threads)?))
                 }
                 BackendName::Gpu(api) => Engine::Twins(Box::new(Gpu::open(*api)?)),
-                BackendName::Outside(name) => Engine::Outside(Outside::open(name)?),
+                BackendName::Outside(name) => Engine::Outside(Outside::open(name, threads)?),
             })
         });
         Self { name: name.to_string(), engine }

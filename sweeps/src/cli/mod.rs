@@ -15,6 +15,7 @@ pub use args::{BenchArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
 pub use console::{Progress, note, print};
 pub use status::Status;
 
+use crate::backend::{CHILD_SUBCOMMAND, serve_as_child};
 use crate::commands;
 use crate::guard::{guarded, silence_panics};
 use args::{Cli, Command};
@@ -30,6 +31,11 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn run(arguments: &[OsString]) -> Result<Status> {
+    if let [_, first, folder] = arguments
+        && first == CHILD_SUBCOMMAND
+    {
+        return serve_as_child(folder.as_ref()).map(|()| Status::Passed);
+    }
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => return Err(usage_error(&error)),

@@ -41,13 +41,24 @@ pub fn judge_shared(
     let other = baseline.unwrap_or(Baseline { name: "the reference", scores: &ours });
     let overlap = Overlap::of(scores, other.scores);
     let review = asserted.map(|claim| review(claim, reference.sites));
-    let place = |found: &Difference| match (reference.place)(found.key, found.frame, found.value) {
-        Placement::Outside { error, bound }
-            if error <= bound + scores.precision.slack(found.value) =>
-        {
+    let place_at = |found: &Difference, value, precision: Precision| match (reference.place)(
+        found.key,
+        found.frame,
+        value,
+    ) {
+        Placement::Outside { error, bound } if error <= bound + precision.slack(value) => {
             Placement::Inside { bound }
         }
         placement => placement,
+    };
+    let place = |found: &Difference| place_at(found, found.value, scores.precision);
+    // Two values are a rounding apart only if both are within the bound.
+    let baseline_outside = || {
+        let Baseline { name, scores } = baseline?;
+        overlap.differing.iter().find_map(|found| {
+            let why = why_outside(place_at(found, found.reference, scores.precision))?;
+            Some(format!("{}, and it is {name} that is {why}", found.describe()))
+        })
     };
     let first_outside = |values: &[Difference]| {
         let why = |found| {
@@ -61,7 +72,9 @@ pub fn judge_shared(
         && overlap.nulls == 0
         && against_ours.as_ref().is_none_or(|ours| ours.differing.is_empty());
 
-    let divergence = unsound(scores, other, &overlap).or_else(|| first_outside(&overlap.differing));
+    let divergence = unsound(scores, other, &overlap)
+        .or_else(|| first_outside(&overlap.differing))
+        .or_else(baseline_outside);
     let finding = overlap.finding(other.name);
     let (verdict, headline) = match (divergence, &review) {
         (Some(reason), _) => (Verdict::Diverged, reason),

@@ -3,12 +3,13 @@
 
 use twinproof::{Feature, Format, Layout, Spec};
 
+pub const ODD_CHROMA: &str =
+    "upstream rounds odd chroma sizes down, where the reference rounds them up";
+
 /// What upstream does otherwise for this feature on clips of `format`, if anything.
 pub fn departure(spec: &Spec, format: Format) -> Option<&'static str> {
     Some(match spec.feature() {
-        _ if reads_chroma(spec, format) && has_odd_chroma(format) => {
-            "upstream rounds odd chroma sizes down, where the reference rounds them up"
-        }
+        _ if reads_chroma(spec, format) && has_odd_chroma(format) => ODD_CHROMA,
         Feature::Ciede if format.layout() == Layout::Yuv422 => {
             "upstream swaps the subsampling of 4:2:2 in ciede, and the reference does not"
         }

@@ -1,6 +1,6 @@
-//! libvmaf's names for a feature's outputs.
+//! libvmaf's names for a feature's extractors, options and outputs.
 
-use twinproof::{Format, Key, Spec};
+use twinproof::{Feature, Format, Key, Spec};
 
 /// The names under which an extractor may have stored the output that a log calls `key`. Logs
 /// shorten these families of names, and the C API does not.
@@ -26,4 +26,25 @@ pub fn with_debug(spec: &Spec) -> Spec {
 pub fn debug_keys(spec: &Spec, format: Format) -> Vec<Key> {
     let plain = spec.keys(format);
     with_debug(spec).keys(format).into_iter().filter(|key| !plain.contains(key)).collect()
+}
+
+/// The options that are not at their defaults, with their values.
+pub fn changed_options(spec: &Spec) -> Vec<(String, String)> {
+    let text = spec.to_string();
+    let settings = text.split_once('=').map_or("", |(_, settings)| settings).split(':');
+    let pairs = settings.filter_map(|setting| setting.split_once('='));
+    pairs.map(|(option, value)| (option.to_owned(), value.to_owned())).collect()
+}
+
+/// The name of the extractor that runs `feature` on one of the fork's backends.
+pub fn twin_name(feature: Feature, backend: &str) -> String {
+    use Feature::{Adm, Cambi, Ciede, FloatMsSsim, Motion, Psnr, PsnrHvs, Ssim, Vif};
+    match (feature, backend) {
+        (_, "cpu") => feature.to_string(),
+        (FloatMsSsim, "hip") => "integer_ms_ssim_hip".to_owned(),
+        (Ssim, _) | (Adm | Cambi | Ciede | Motion | Psnr | PsnrHvs | Vif, "metal") => {
+            format!("integer_{feature}_{backend}")
+        }
+        _ => format!("{feature}_{backend}"),
+    }
 }

@@ -1,39 +1,74 @@
 //! Other people's builds of libvmaf. Each way to reach one ends in a [`Log`], from which a spec's
 //! keys are picked.
 
+mod command;
 mod departures;
 mod keys;
+mod library;
 mod log;
 mod name;
+mod process;
 
+use std::fs::File;
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
 use twinproof::claim::Claim;
-use twinproof::{ClipPair, Feature, Result, Spec};
+use twinproof::{ClipPair, Error, Feature, Format, Key, Result, Spec};
 
 pub use departures::departure;
+pub use keys::stored_names;
+pub use library::{SUBCOMMAND as CHILD_SUBCOMMAND, serve as serve_as_child};
 pub use log::Log;
 pub use name::{FORMS, OutsideName};
 
 use super::Scores;
+use crate::text;
+use command::{Ffmpeg, Stage, Vmaf};
+use library::Library;
 use name::Target;
+
+/// One for each fill of the heap.
+const DEFAULT_RUNS: usize = 2;
 
 pub struct Outside {
     source: Source,
+    /// For `run.json`.
+    facts: Vec<(&'static str, String)>,
+    /// Those of `sweep bench`. Values always come from one thread.
+    threads: usize,
     /// What a plan says of this build's twins. Nothing but the premises can be checked.
     asserted: Vec<(Feature, Claim)>,
 }
 
 enum Source {
+    Library(Library),
+    Vmaf(Vmaf),
+    Ffmpeg(Ffmpeg),
     Log(Arc<Log>),
 }
 
 impl Outside {
-    pub(super) fn open(name: &OutsideName) -> Result<Self> {
-        let source = match &name.target {
-            Target::Log(log) => Source::Log(Arc::clone(log)),
+    pub(super) fn open(name: &OutsideName, threads: usize) -> Result<Self> {
+        let (source, facts) = match name.target.clone() {
+            Target::Library(library) => {
+                let mut facts = file_facts(&library.path);
+                facts.extend(library.probe()?.map(|version| ("version", version)));
+                (Source::Library(library), facts)
+            }
+            Target::Vmaf(program, backend) => {
+                let facts = file_facts(&program.path);
+                (Source::Vmaf(Vmaf::new(program, backend)), facts)
+            }
+            Target::Ffmpeg(program) => {
+                let facts = file_facts(&program.path);
+                (Source::Ffmpeg(Ffmpeg(program)), facts)
+            }
+            Target::Log(log) => (Source::Log(Arc::clone(&log)), log.facts()),
         };
-        Ok(Self { source, asserted: Vec::new() })
+        Ok(Self { source, facts, threads, asserted: Vec::new() })
     }
 
     /// Takes `claim` on trust for this build's twin of `feature`.
@@ -50,26 +85,90 @@ impl Outside {
     pub fn log(&self) -> Option<&Log> {
         match &self.source {
             Source::Log(log) => Some(log),
+            _ => None,
         }
     }
 
-    pub(super) fn describe(&self) -> Vec<(String, String)> {
-        match &self.source {
-            Source::Log(log) => log.describe(),
+    /// Milliseconds a frame.
+    pub fn time(&self, spec: &Spec, clips: &dyn ClipPair) -> Result<f64> {
+        let Source::Library(library) = &self.source else {
+            return Err(Error::Refused(
+                "a command or a log cannot be timed apart from its files: use libvmaf:PATH"
+                    .to_owned(),
+            ));
+        };
+        // A time means nothing if the library ignored an option.
+        if *spec != Spec::new(spec.feature()) {
+            self.run(spec, clips, Some(1))?;
         }
+        library.time(spec, clips, count_frames(clips)?, self.threads)
+    }
+
+    pub(super) fn describe(&self) -> Vec<(String, String)> {
+        let fact = |(label, fact): &(&str, String)| (label.to_string(), format!("{fact:.200}"));
+        self.facts.iter().map(fact).collect()
     }
 
     pub(super) fn run(
         &self,
         spec: &Spec,
         clips: &dyn ClipPair,
-        _: Option<usize>,
+        runs: Option<usize>,
     ) -> Result<Scores> {
-        spec.check(clips.format())?;
+        let format = clips.format();
+        spec.check(format)?;
+        let frames = count_frames(clips)?;
+        let repeat = |once: &dyn Fn(usize) -> Result<Log>| {
+            let first = once(0)?;
+            check_options_were_used(&first, spec, format)?;
+            let mut scores = first.scores(spec, format, frames)?;
+            for run in 1..runs.unwrap_or(DEFAULT_RUNS) {
+                let again = once(run)?.scores(spec, format, frames)?;
+                if scores.repeatable
+                    && (&again.values, &again.holes) != (&scores.values, &scores.holes)
+                {
+                    scores.repeatable = false;
+                    let cause = "the runs had different heap fills, so it reads unwritten memory or has a race";
+                    scores.remarks.insert(0, cause.to_owned());
+                }
+            }
+            Ok(scores)
+        };
         match &self.source {
-            Source::Log(log) => log.scores(spec, clips.format(), count_frames(clips)?),
+            Source::Library(library) => repeat(&|run| library.log(spec, clips, frames, run)),
+            Source::Vmaf(vmaf) => {
+                let stage = Stage::new(spec, clips, frames)?;
+                repeat(&|run| vmaf.log(spec, &stage, run))
+            }
+            Source::Ffmpeg(ffmpeg) => {
+                let stage = Stage::new(spec, clips, frames)?;
+                repeat(&|run| ffmpeg.log(spec, &stage, run))
+            }
+            Source::Log(log) => log.scores(spec, format, frames),
         }
     }
+}
+
+/// libvmaf passes over an option that it does not know. That shows where the option should have
+/// added or renamed keys, and only the default ones came.
+fn check_options_were_used(log: &Log, spec: &Spec, format: Format) -> Result<()> {
+    let plain = keys::with_debug(&Spec::new(spec.feature())).keys(format);
+    let is_added = |key: &Key| !key.whole_clip && !plain.contains(key);
+    let added: Vec<Key> = spec.keys(format).into_iter().filter(is_added).collect();
+    if added.is_empty()
+        || added.iter().any(|key| log.names(key))
+        || !plain.iter().any(|key| log.names(key))
+    {
+        return Ok(());
+    }
+    let added = text::list(added.iter().map(|key| &key.name));
+    Err(Error::Refused(format!("this build ignores an option of {spec}: it gave none of {added}")))
+}
+
+fn file_facts(path: &Path) -> Vec<(&'static str, String)> {
+    let mut hash = Sha256::new();
+    let hashed = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash));
+    hashed.map(|_| ("sha256", format!("{:x}", hash.finalize()))).into_iter().collect()
 }
 
 fn count_frames(clips: &dyn ClipPair) -> Result<usize> {

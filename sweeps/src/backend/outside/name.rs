@@ -1,15 +1,28 @@
 //! The spelling of an outside backend: `KIND:PATH[,OPTION=VALUE]...`.
 
-use std::fmt;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fmt, fs};
 
-use twinproof::{Error, Result};
+use twinproof::{Error, Result, suggest};
 
 use super::Log;
+use super::command::{Program, Vmaf};
+use super::library::{Level, Library};
+use super::process::TimeLimit;
 
 /// Each kind's spelling, and what it runs.
-pub const FORMS: [(&str, &str); 1] = [("log:FILE", "a libvmaf log in JSON, XML or CSV")];
+pub const FORMS: [(&str, &str); 4] = [
+    (
+        "libvmaf:PATH",
+        "a libvmaf.so, in a child process; level=scalar|avx2|native|cuda, timeout=SECONDS",
+    ),
+    ("vmaf:PATH", "a vmaf command; backend=cpu|cuda|hip|sycl|metal|vulkan, timeout=SECONDS"),
+    ("ffmpeg:PATH", "an ffmpeg with the libvmaf filter; timeout=SECONDS"),
+    ("log:FILE", "a libvmaf log in JSON, XML or CSV"),
+];
+const MAX_TIMEOUT_SECONDS: f64 = 1e7;
 
 /// An outside backend whose file exists. A log is read with its name, since it decides which
 /// features and clips a command can take.
@@ -21,6 +34,9 @@ pub struct OutsideName {
 
 #[derive(Debug, Clone)]
 pub(super) enum Target {
+    Library(Library),
+    Vmaf(Program, &'static str),
+    Ffmpeg(Program),
     Log(Arc<Log>),
 }
 
@@ -29,17 +45,97 @@ impl OutsideName {
     pub fn parse(text: &str) -> Option<Result<Self>> {
         let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
         let (form, _) = FORMS.iter().find(|(form, _)| form.split(':').next() == Some(kind))?;
-        if rest.is_empty() {
-            return Some(Err(Error::Usage(format!("the backend `{kind}` needs a path: {form}"))));
-        }
-        let target = Log::read(Path::new(rest), rest).map(|log| Target::Log(Arc::new(log)));
-        Some(target.map(|target| Self { typed: text.to_owned(), target }))
+        Some(match split_options(rest) {
+            ("", _) => Err(Error::Usage(format!("the backend `{kind}` needs a path: {form}"))),
+            (path, options) => {
+                target(kind, path, options).map(|target| Self { typed: text.to_owned(), target })
+            }
+        })
     }
 
     pub fn log(&self) -> Option<&Log> {
         match &self.target {
             Target::Log(log) => Some(log),
+            _ => None,
         }
+    }
+}
+
+/// A path may hold commas, so it is the longest start of `text` that exists.
+fn split_options(text: &str) -> (&str, Vec<&str>) {
+    let ends: Vec<usize> = text.match_indices(',').map(|(at, _)| at).chain([text.len()]).collect();
+    let existing = ends.iter().rfind(|&&end| Path::new(&text[..end]).exists());
+    let (path, options) = text.split_at(*existing.unwrap_or(&ends[0]));
+    (path, options.split(',').skip(1).collect())
+}
+
+fn target(kind: &str, path: &str, options: Vec<&str>) -> Result<Target> {
+    let known: &[&str] = match kind {
+        "libvmaf" => &["level", "timeout"],
+        "vmaf" => &["backend", "timeout"],
+        "ffmpeg" => &["timeout"],
+        _ => &[],
+    };
+    let (mut level, mut backend, mut limit, mut seen) =
+        (Level::Native, "cpu", TimeLimit(None), vec![]);
+    for option in options {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        match name {
+            _ if !known.contains(&name) => {
+                return Err(suggest::unknown(
+                    &format!("{kind} option"),
+                    name,
+                    known.iter().copied(),
+                ));
+            }
+            _ if seen.contains(&name) => {
+                return Err(Error::Usage(format!("{kind} option `{name}` is given twice")));
+            }
+            "level" => level = choose("level", value, Level::NAMED)?,
+            "backend" => {
+                backend = choose("vmaf backend", value, Vmaf::BACKENDS.map(|name| (name, name)))?
+            }
+            _ => limit = TimeLimit(Some(seconds(value)?)),
+        }
+        seen.push(name);
+    }
+    let program = || Ok::<_, Error>(Program { path: existing(&on_search_path(path))?, limit });
+    Ok(match kind {
+        "libvmaf" => Target::Library(Library { path: existing(Path::new(path))?, level, limit }),
+        "vmaf" => Target::Vmaf(program()?, backend),
+        "ffmpeg" => Target::Ffmpeg(program()?),
+        _ => Target::Log(Arc::new(Log::read(Path::new(path), path)?)),
+    })
+}
+
+fn choose<T: Copy, const N: usize>(what: &str, name: &str, all: [(&str, T); N]) -> Result<T> {
+    let found = all.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice);
+    found.ok_or_else(|| suggest::unknown(what, name, all.map(|(known, _)| known)))
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    match text.parse() {
+        Ok(seconds) if seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS => {
+            Ok(Duration::from_secs_f64(seconds))
+        }
+        _ => Err(Error::Usage(format!("timeout takes a number of seconds above 0, not `{text}`"))),
+    }
+}
+
+/// A bare name that is not a file here is looked up in `PATH`.
+fn on_search_path(typed: &str) -> PathBuf {
+    let is_bare = !typed.contains(path::is_separator) && !Path::new(typed).is_file();
+    let folders = env::var_os("PATH").filter(|_| is_bare);
+    let mut candidates = folders.iter().flat_map(env::split_paths).map(|folder| folder.join(typed));
+    candidates.find(|candidate| candidate.is_file()).unwrap_or(typed.into())
+}
+
+/// Absolute, so that the loader does not search for another file of that name.
+fn existing(path: &Path) -> Result<PathBuf> {
+    let missing = |error| Error::Input(format!("cannot open {}: {error}", path.display()));
+    match fs::metadata(path).map_err(missing)?.is_file() {
+        true => path::absolute(path).map_err(missing),
+        false => Err(Error::Input(format!("{} is not a file", path.display()))),
     }
 }
 

@@ -4,12 +4,10 @@ use std::time::{Duration, Instant};
 
 use twinproof::{ClipPair, Error, Extractor, MemoryPair, Result, Spec};
 
-use crate::backend::{Backend, Engine, evaluate};
+use crate::backend::{Backend, Engine, LEAST_TIMED_SPAN, evaluate};
 use crate::guard::guarded;
 use crate::study::OracleChoice;
 
-/// An extractor is fed the clip again and again for this long, so that a short clip times well.
-const LEAST_SPAN: Duration = Duration::from_millis(50);
 /// Cold caches are lost in a run this long, so such a warm-up counts as a timing.
 const NEEDS_NO_WARM_UP: Duration = Duration::from_secs(2);
 
@@ -33,7 +31,7 @@ impl Contender {
             Self::Oracle(choice) => drop(choice.certify(spec, clips)?),
             Self::Backend(backend) => match backend.engine.as_ref().map_err(Error::clone)? {
                 Engine::Definition(replay) => drop(evaluate(spec, clips, replay)?),
-                Engine::Outside(_) => return Err(Error::Refused("a log has no speed".to_owned())),
+                Engine::Outside(outside) => return outside.time(spec, clips),
                 Engine::Twins(twins) => {
                     return guarded(|| time_stream(twins.extractor(spec, clips.format())?, clips));
                 }
@@ -50,7 +48,7 @@ fn time_stream(mut extractor: Box<dyn Extractor>, clips: &MemoryPair) -> Result<
     let (reference, distorted) = &frames[frames.len() - 1];
     extractor.push(reference, distorted)?;
     let (start, mut pushed) = (Instant::now(), 0);
-    while pushed == 0 || start.elapsed() < LEAST_SPAN {
+    while pushed == 0 || start.elapsed() < LEAST_TIMED_SPAN {
         clips.play(&mut |reference, distorted| extractor.push(reference, distorted))?;
         pushed += frames.len();
     }

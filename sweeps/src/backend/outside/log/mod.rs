@@ -20,9 +20,9 @@ const MAX_BYTES: u64 = 256 << 20;
 #[derive(Debug, Default)]
 pub struct Log {
     /// What messages call it.
-    pub(super) name: String,
-    pub(super) version: Option<String>,
-    pub(super) precision: Precision,
+    name: String,
+    version: Option<String>,
+    precision: Precision,
     /// The fork's record of where each extractor ran.
     pub(super) extractor_backends: Vec<(String, String)>,
     frames: BTreeSet<usize>,
@@ -30,7 +30,11 @@ pub struct Log {
     aggregates: BTreeMap<String, f64>,
     /// The frames' width and height, which only XML records.
     size: Option<(usize, usize)>,
+    /// Keys that are known to exist, and whose values were not read.
+    unread: BTreeSet<String>,
     nan_is_null: bool,
+    /// Some number was written with exactly six decimals.
+    has_fixed_decimals: bool,
     sha256: String,
 }
 
@@ -44,25 +48,44 @@ impl Log {
         if log.frames.is_empty() {
             return Err(bad("it has no frames".to_owned()));
         }
-        // Short values alone do not show that every bit was printed, unless we printed them.
-        let is_ours = log.version.as_ref().is_some_and(|version| version.starts_with("twinproof"));
-        let is_short = log.finite_values().all(fits_six_decimals);
-        if is_short && !(is_ours && log.finite_values().all(is_short_in_binary)) {
+        if log.finite_values().all(fits_six_decimals) {
             log.precision = Precision::SixDecimals;
+        }
+        log.has_fixed_decimals = text.split('.').skip(1).any(starts_with_six_digits);
+        if log.version.as_ref().is_some_and(|version| version.starts_with("twinproof")) {
+            log.trust_short_values();
         }
         log.name = name.to_owned();
         log.sha256 = format!("{:x}", Sha256::digest(&bytes));
         Ok(log)
     }
 
-    pub(super) fn describe(&self) -> Vec<(String, String)> {
+    pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
         let precision = match self.precision {
             Precision::Full => "full",
             Precision::SixDecimals => "six decimals",
         };
         let mut facts = vec![("precision", precision.to_owned()), ("sha256", self.sha256.clone())];
         facts.extend(self.version.clone().map(|version| ("version", version)));
-        facts.into_iter().map(|(label, fact)| (label.to_owned(), fact)).collect()
+        facts
+    }
+
+    /// For a log whose writer was asked for every bit. Values such as 0 and 60 are then exact,
+    /// unless the log shows that the request was ignored.
+    pub(super) fn trust_short_values(&mut self) {
+        if !self.has_fixed_decimals && self.finite_values().all(is_short_in_binary) {
+            self.precision = Precision::Full;
+        }
+    }
+
+    /// Takes the names of the other keys from a log of the same run, and its whole-clip values if
+    /// it has every bit of them.
+    pub(super) fn complete_from(&mut self, written: Self, is_full: bool) {
+        self.unread
+            .extend(written.columns.into_keys().filter(|key| !self.columns.contains_key(key)));
+        if is_full {
+            self.aggregates = written.aggregates;
+        }
     }
 
     /// Adds one frame's values.
@@ -118,6 +141,10 @@ fn decode(bytes: &[u8]) -> Option<String> {
 /// so a log keeps its precision when another program rewrites its numbers.
 fn fits_six_decimals(value: f64) -> bool {
     Precision::SixDecimals.round(value) == value || value.fract().abs() < 1e-6
+}
+
+fn starts_with_six_digits(text: &str) -> bool {
+    text.bytes().take_while(u8::is_ascii_digit).count() == 6
 }
 
 /// Whether `value` has six decimals without having been rounded: 1/64 is 0.015625.

@@ -85,7 +85,12 @@ impl Log {
         })
     }
 
-    pub(in crate::backend::outside) fn has(&self, key: &Key) -> bool {
+    /// Whether the run gave `key`, read or not.
+    pub(in crate::backend::outside) fn names(&self, key: &Key) -> bool {
+        self.has(key) || spellings(key).any(|name| self.unread.contains(&name))
+    }
+
+    fn has(&self, key: &Key) -> bool {
         if key.whole_clip { self.aggregate(key).is_some() } else { self.column(key).is_some() }
     }
 
@@ -115,7 +120,7 @@ impl Log {
     fn keys_outside(&self, specs: impl Iterator<Item = Spec>, format: Format) -> Vec<&String> {
         let keys: Vec<Key> = specs.flat_map(|spec| with_debug(&spec).keys(format)).collect();
         let known: BTreeSet<String> = keys.iter().flat_map(spellings).collect();
-        let all = self.columns.keys().chain(self.aggregates.keys());
+        let all = self.columns.keys().chain(self.aggregates.keys()).chain(&self.unread);
         all.filter(|key| !known.contains(*key)).collect()
     }
 
