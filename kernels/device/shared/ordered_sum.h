@@ -66,19 +66,34 @@ struct Tree {
 
 DEVICE i32 item_index() { return block_x() * THREADS + thread_index(); }
 
-template <typename Visit> DEVICE void visit_run(const Term* terms, i32 count, i32 run, Visit visit) {
-    const Term* first = terms + (i64)block_y() * count + run * RUN;
-    const i32 length = lesser(RUN, count - run * RUN);
+// Calls `visit` with each term of this thread's run, and with zeros past the last term. The block
+// loads a strip of every run together, so that neighbouring threads read neighbouring terms.
+template <typename Visit> DEVICE void visit_run(const Term* terms, i32 count, Visit visit) {
+    constexpr i32 STRIP = 128 / sizeof(Term), RUNS_PER_LOAD = THREADS / STRIP;
+    // The spare column puts each run in another bank.
+    SHARED(strips, Term[THREADS][STRIP + 1]);
+    const i32 thread = thread_index(), column = thread % STRIP, top = thread / STRIP;
+    const i32 first = (block_x() * THREADS + top) * RUN + column;
+    const Term* own = terms + (i64)block_y() * count + first;
+#pragma unroll 1
+    for (i32 left = 0; left < RUN; left += STRIP) {
+#pragma unroll
+        for (i32 row = 0; row < THREADS; row += RUNS_PER_LOAD) {
+            const i32 offset = row * RUN + left;
+            strips[top + row][column] = first + offset < count ? own[offset] : (Term)0;
+        }
+        barrier();
 #pragma unroll 8
-    for (i32 i = 0; i < length; i++) visit((Sum)first[i]);
+        for (i32 i = 0; i < STRIP; i++) visit((Sum)strips[thread][i]);
+        barrier();
+    }
 }
 
 KERNEL(estimate_runs, THREADS, THREADS, 1)(const Term* terms, Tree tree, Sum* estimates) {
     const i32 run = item_index();
-    if (run >= tree.count(0)) return;
     Sum total = 0;
-    visit_run(terms, tree.terms, run, [&](Sum term) { total += term; });
-    estimates[tree.node(0, run)] = total;
+    visit_run(terms, tree.terms, [&](Sum term) { total += term; });
+    if (run < tree.count(0)) estimates[tree.node(0, run)] = total;
 }
 
 KERNEL(estimate_parents, THREADS, THREADS, 1)(Tree tree, i32 level, Sum* estimates) {
@@ -131,13 +146,11 @@ struct Probe {
 KERNEL(measure_runs, THREADS, THREADS, 1)
 (const Term* terms, Tree tree, const Sum* estimates, Span* spans) {
     const i32 run = item_index();
-    if (run >= tree.count(0)) return;
-
     Sum before = 0;
     for (i32 level = tree.levels - 1; level >= 0; level--) {
-        const i32 own = run >> (FAN_BITS * level);
+        const i32 own = lesser(run, tree.count(0) - 1) >> (FAN_BITS * level);
         const Sum* nodes = estimates + tree.node(level, 0);
-#pragma unroll 4
+#pragma unroll 8
         for (i32 sibling = own & -FAN; sibling < own; sibling++) before += nodes[sibling];
     }
     const i32 guess = (i32)(to_bits(before) >> FRACTION_BITS), sign = guess & SIGN;
@@ -149,13 +162,14 @@ KERNEL(measure_runs, THREADS, THREADS, 1)
 #pragma unroll
     for (i32 slot = 0; slot < GUESSES; slot++) probes[slot].start(top - (top - slot) % GUESSES);
     bool any_term = false, shrinks = false;
-    visit_run(terms, tree.terms, run, [&](Sum term) {
+    visit_run(terms, tree.terms, [&](Sum term) {
         const Sum outwards = sign ? -term : term;
         any_term |= term != 0;
         shrinks |= outwards < 0;
 #pragma unroll
         for (i32 slot = 0; slot < GUESSES; slot++) probes[slot].add(outwards);
     });
+    if (run >= tree.count(0)) return;
 #pragma unroll
     for (i32 slot = 0; slot < GUESSES; slot++) {
         spans[tree.node(0, run) * GUESSES + slot] =
@@ -196,52 +210,66 @@ KERNEL(join_spans, THREADS, THREADS, 1)(Tree tree, i32 level, Span* spans) {
     spans[tree.node(level, parent) * GUESSES + slot] = all;
 }
 
-// Moves `sum` past a node, if one of the node's spans proves the result.
-DEVICE bool try_to_pass(const Span* guesses, Sum& sum) {
+// Moves `sum` past the nodes from `node` to `end`, for as long as their spans prove the result.
+// Returns the node that it stopped at.
+DEVICE i32 pass_nodes(const Span* nodes, i32 node, i32 end, Sum& sum) {
     const Bits bits = to_bits(sum);
     const i32 binade = (i32)(bits >> FRACTION_BITS);
-    const Span span = guesses[binade % GUESSES];
-    if (span.binade == ANY) return true;
-    // A span holds only finite terms, which leave an infinity as it is.
-    if ((binade & EXPONENT_MASK) == EXPONENT_MASK) return span.binade != NONE;
-    const Ulps start = (Ulps)(bits & (BINADE_ULPS - 1));
-    if (span.binade != binade || start + span.lowest < 0 || start + span.highest >= BINADE_ULPS) {
-        return false;
+    const Span* spans = nodes + binade % GUESSES;
+    if ((binade & EXPONENT_MASK) == EXPONENT_MASK) {
+        // A span holds only finite terms, which leave an infinity as it is.
+        while (node < end && spans[node * GUESSES].binade != NONE) node++;
+        return node;
     }
-    sum = from_bits(bits + (Bits)move_from(span, start));
-    return true;
+    const Ulps start = (Ulps)(bits & (BINADE_ULPS - 1));
+    Ulps ulps = start;
+    // Each span is loaded a step early, while the one before it is tested.
+    for (Span span = spans[node * GUESSES]; node < end; node++) {
+        const Span next = spans[lesser(node + 1, end - 1) * GUESSES];
+        const bool applies = span.binade == binade || span.binade == ANY;
+        if (!applies || ulps < -span.lowest || ulps >= BINADE_ULPS - span.highest) break;
+        ulps += move_from(span, ulps);
+        span = next;
+    }
+    sum = from_bits(bits + (Bits)(ulps - start));
+    return node;
 }
 
 // All threads load, and all take the same steps, so they agree at every barrier.
 KERNEL(walk, THREADS, 1, 1)(const Term* terms, Tree tree, const Span* spans, Sum* sums) {
     SHARED(siblings, Span[MAX_LEVELS][FAN * GUESSES]);
-    SHARED(run_terms, Term[RUN]);
+    SHARED(run_terms, Sum[RUN]);
     const i32 thread = thread_index(), runs = tree.count(0), top = tree.levels - 1;
     Sum sum = 0;
     i32 run = 0, level = top;
     // Nothing changes a NaN.
     while (run < runs && sum == sum) {
-        const i32 index = run >> (FAN_BITS * level);
-        if (index % FAN == 0) {
-            const Span* first = spans + tree.node(level, index) * GUESSES;
-            const i32 count = lesser(FAN, tree.count(level) - index) * GUESSES;
+        const i32 index = run >> (FAN_BITS * level), eldest = index & -FAN;
+        const i32 count = lesser(FAN, tree.count(level) - eldest);
+        if (index == eldest) {
+            const Span* first = spans + tree.node(level, eldest) * GUESSES;
             barrier();
-            for (i32 i = thread; i < count; i += THREADS) siblings[level][i] = first[i];
+#pragma unroll
+            for (i32 offset = 0; offset < FAN * GUESSES; offset += THREADS) {
+                const i32 i = offset + thread;
+                if (i < count * GUESSES) siblings[level][i] = first[i];
+            }
             barrier();
         }
-        if (!try_to_pass(&siblings[level][index % FAN * GUESSES], sum)) {
-            if (level > 0) {
-                level--;
-                continue;
-            }
-            const i32 term = run * RUN + thread;
+        const i32 stop = pass_nodes(siblings[level], index - eldest, count, sum);
+        run = (eldest + stop) << (FAN_BITS * level);
+        if (stop < count && level > 0) {
+            level--;
+            continue;
+        }
+        if (stop < count) {
+            const i32 term = run++ * RUN + thread;
             barrier();
             run_terms[thread] = term < tree.terms ? terms[(i64)block_y() * tree.terms + term] : 0;
             barrier();
 #pragma unroll 16
-            for (i32 i = 0; i < RUN; i++) sum += (Sum)run_terms[i];
+            for (i32 i = 0; i < RUN; i++) sum += run_terms[i];
         }
-        run += 1 << (FAN_BITS * level);
         while (level < top && (run >> (FAN_BITS * level)) % FAN == 0) level++;
     }
     if (thread == 0) sums[block_y()] = sum;

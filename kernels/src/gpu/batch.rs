@@ -66,6 +66,11 @@ impl Batch {
         })
     }
 
+    /// The bytes that are uploaded for each pair of frames.
+    pub fn upload_bytes(&self) -> usize {
+        self.uploader.planes().map(|(_, bytes)| bytes).sum()
+    }
+
     /// Waits until every frame so far has been scored.
     pub fn flush(&mut self) -> Result<()> {
         self.guarded(|batch| batch.collect_until(0, None))

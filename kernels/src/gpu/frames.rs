@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "planes are copied while the host goes on")]
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::prelude::*;
 use twinproof::{Error, Format, Frame, Result, Samples};
@@ -127,14 +128,34 @@ impl Uploader {
         numbers.map(|number| &self.ring[number % (IN_FLIGHT + self.history)]).collect()
     }
 
-    fn for_each_plane<T>(&self, make: impl Fn(usize) -> Result<T>) -> Result<Six<T>> {
+    /// The place among six, and the bytes, of each plane that is uploaded.
+    pub fn planes(&self) -> impl Iterator<Item = (usize, usize)> {
         let sample_bytes = self.format.bytes() / self.format.samples();
+        let needed = (0..6).filter(|&index| self.needed[index]);
+        needed.map(move |index| (index, self.format.plane_area(index % 3) * sample_bytes))
+    }
+
+    fn for_each_plane<T>(&self, make: impl Fn(usize) -> Result<T>) -> Result<Six<T>> {
         let mut planes = Six::default();
-        for index in (0..6).filter(|&index| self.needed[index]) {
-            planes[index] = Some(make(self.format.plane_area(index % 3) * sample_bytes)?);
+        for (index, bytes) in self.planes() {
+            planes[index] = Some(make(bytes)?);
         }
         Ok(planes)
     }
+}
+
+/// Bytes a second from pinned memory to the device: the fastest of a few large copies.
+pub(super) fn upload_bandwidth(queue: &Queue) -> Result<f64> {
+    const BYTES: usize = 64 << 20;
+    const COPIES: usize = 8;
+    let (from, to) = (Pinned::new(queue, BYTES)?, Buffer::<u8>::uninitialised(queue, BYTES)?);
+    (0..COPIES).try_fold(0.0, |best: f64, _| {
+        let start = Instant::now();
+        // SAFETY: `from` is never changed, and dropping it waits for this queue.
+        unsafe { from.start_upload(&to) }?;
+        queue.finish()?;
+        Ok(best.max(BYTES as f64 / start.elapsed().as_secs_f64()))
+    })
 }
 
 fn plane_bytes(frame: &Frame, plane: usize) -> &[u8] {

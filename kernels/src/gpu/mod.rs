@@ -25,7 +25,7 @@ pub use api::Api;
 pub use batch::Batch;
 pub use frames::PinnedPair;
 pub use setup::Setup;
-use toolkit::{Context, Device, Source};
+use toolkit::{Context, Device, Queue, Source};
 pub use twin::Libm;
 use twin::{Entry, Twin};
 
@@ -111,6 +111,12 @@ impl Gpu {
         let names = ["device", "driver", "compiler", "flags"];
         let values = [&facts.device, &facts.driver, &facts.compiler, &facts.flags];
         names.into_iter().zip(values).map(|(name, value)| (name.into(), value.clone())).collect()
+    }
+
+    /// Measures the bytes a second that reach the device from pinned memory.
+    #[doc(hidden)]
+    pub fn upload_bandwidth(&self) -> Result<f64> {
+        frames::upload_bandwidth(&Queue::new(&self.device.driver)?)
     }
 
     /// A new queue that can load `sources`, to try kernels outside a twin.

@@ -5,16 +5,17 @@
 //! approximate on purpose, out of the code that is checked.
 
 mod amd;
+mod hipcc;
 mod ptx;
 
 use std::collections::BTreeSet;
 
 use twinproof::{Error, Result};
 
-use super::drivers::{CUDA_FLAGS, HIP_FLAGS, Rtc, Tool, open_nvrtc};
-use super::setup::path_in;
+use super::drivers::{CUDA_FLAGS, HIP_FLAGS, Rtc, open_nvrtc};
 use super::toolkit::{Source, Variant};
 use super::{Api, Setup};
+use hipcc::Hipcc;
 
 /// What the prelude puts before a library function's C name.
 const CALL_PREFIX: &str = "audited_call_";
@@ -66,7 +67,7 @@ impl Report {
 
 enum Compiler {
     Nvrtc(Rtc),
-    Hipcc(Tool),
+    Hipcc(Hipcc),
 }
 
 /// A compiler for CUDA or HIP. It needs no device.
@@ -77,13 +78,7 @@ impl Auditor {
     pub fn open(api: Api, setup: &Setup) -> Result<Self> {
         match api {
             Api::Cuda => Ok(Self(Compiler::Nvrtc(open_nvrtc(setup, NEWEST_CUDA)?))),
-            Api::Hip => {
-                let roots = [path_in("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())];
-                let hipcc = Tool::find("hipcc", setup.hipcc.as_deref(), &roots);
-                hipcc.map(|tool| Self(Compiler::Hipcc(tool))).ok_or_else(|| {
-                    Error::Unavailable("the audit of hip needs hipcc: install ROCm".to_owned())
-                })
-            }
+            Api::Hip => Ok(Self(Compiler::Hipcc(Hipcc::find(setup)?))),
             Api::Sycl => Err(Error::Refused("sycl's machine code is made by its device".into())),
         }
     }
@@ -96,42 +91,44 @@ impl Auditor {
         architecture: &str,
         changes: &[&str],
     ) -> Result<Vec<Report>> {
-        let flags = [changes, &["-DAUDIT"]].concat();
-        let code = self.compile(&source.body(variant), architecture, &flags, true)?;
-        let code = String::from_utf8_lossy(&code);
+        let (body, changes) = (source.body(variant), [changes, &["-DAUDIT"]].concat());
+        // A virtual architecture stops before the assembler, which wants every definition.
+        let code =
+            self.compile(&body, &architecture.replace("sm_", "compute_"), &changes, "PTX")?;
         Ok(match self.0 {
             Compiler::Nvrtc(_) => ptx::scan(&code),
             Compiler::Hipcc(_) => amd::scan(&code),
         })
     }
 
-    /// A program's machine code, as in production.
+    /// Compiles a program to machine code, as in production. It returns a text with each kernel's
+    /// registers, shared memory and spills: the assembler's log for CUDA, and the assembly for HIP.
     pub fn build(
         &self,
         (source, variant): (&Source, &Variant),
         architecture: &str,
-    ) -> Result<Vec<u8>> {
-        self.compile(&source.body(variant), architecture, &[], false)
+    ) -> Result<String> {
+        let verbose: &[&str] = match self.0 {
+            Compiler::Nvrtc(_) => &["--ptxas-options=-v"],
+            Compiler::Hipcc(_) => &[],
+        };
+        self.compile(&source.body(variant), architecture, verbose, "ProgramLog")
     }
 
-    fn compile(&self, body: &str, target: &str, changes: &[&str], text: bool) -> Result<Vec<u8>> {
-        match &self.0 {
+    /// NVRTC's `output`, or hipcc's assembly.
+    fn compile(&self, body: &str, target: &str, changes: &[&str], output: &str) -> Result<String> {
+        let text = match &self.0 {
             Compiler::Nvrtc(nvrtc) => {
-                // A virtual architecture stops before the assembler, which wants every definition.
-                let target = if text { target.replace("sm_", "compute_") } else { target.into() };
                 let target = format!("--gpu-architecture={target}");
                 let flags = [&changed(CUDA_FLAGS, changes)[..], &[&target]].concat();
-                let output = if text { "PTX" } else { "CUBIN" };
                 nvrtc.compile(&Source::with_prelude(Api::Cuda, body), &flags, output)
             }
             Compiler::Hipcc(hipcc) => {
-                let target = format!("--offload-arch={target}");
-                let mode = ["-x", "hip", "--cuda-device-only", if text { "-S" } else { "-c" }];
-                let lints = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-command-line-argument"];
-                let flags = [&mode[..], &lints, &[&target], &changed(HIP_FLAGS, changes)].concat();
-                hipcc.compile(&Source::with_prelude(Api::Hip, body), &flags, &[])
+                let source = Source::with_prelude(Api::Hip, body);
+                hipcc.assembly(&source, target, &changed(HIP_FLAGS, changes))
             }
-        }
+        }?;
+        Ok(String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned())
     }
 }
 

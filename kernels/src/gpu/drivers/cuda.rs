@@ -115,6 +115,7 @@ pub(in crate::gpu) fn open_nvrtc(setup: &Setup, driver_major: i32) -> Result<Rtc
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let roots = (&["CUDA_PATH", "CUDA_HOME"][..], "/usr/local/cuda");
     let candidates = library::candidates(setup.nvrtc.as_deref(), &names, roots);
+    super::sycl::load_cpp_library(setup);
     let (library, path) = library::first_of(&candidates).map_err(missing)?;
     let nvrtc = Rtc::new(library, "nvrtc")?;
     let (major, minor) = nvrtc.version()?;

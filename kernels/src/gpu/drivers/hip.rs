@@ -95,6 +95,7 @@ impl Hip {
                 Error::Unavailable(format!("hip needs {stem} ({reason}): install ROCm"))
             })
         };
+        super::sycl::load_cpp_library(setup);
         let runtime = find(setup.hip_runtime.as_deref(), "libamdhip64")?;
         let functions = Functions::load(runtime, "hip")?;
         let (mut device, mut version, mut name) = (0, 0, [0; 256]);

@@ -36,7 +36,7 @@ const FLAGS: &[&str] = &[
 ];
 
 /// For the device's own compiler, which turns SPIR-V into machine code.
-const LOAD_FLAGS: &CStr = c"-Xs '-cl-fp32-correctly-rounded-divide-sqrt'";
+const LOAD_FLAGS: &CStr = c"-cl-fp32-correctly-rounded-divide-sqrt";
 
 /// Null, or why a call failed.
 type Status = *const c_char;
@@ -94,17 +94,13 @@ pub(super) struct Sycl {
 
 impl Sycl {
     pub fn open(setup: &Setup) -> Result<Self> {
-        let oneapi = path_in("ONEAPI_ROOT").unwrap_or_else(|| "/opt/intel/oneapi".into());
-        let roots: Vec<_> =
-            path_in("CMPLR_ROOT").into_iter().chain([oneapi.join("compiler/latest")]).collect();
         let missing = |reason: &str| {
             Error::Unavailable(format!(
                 "sycl needs the oneAPI DPC++ compiler ({reason}): install it (dpcpp_linux-64 on \
                  conda-forge), and put icpx on PATH or in TWINPROOF_SYCL_COMPILER"
             ))
         };
-        let compiler = Tool::find("icpx", setup.sycl_compiler.as_deref(), &roots)
-            .ok_or_else(|| missing("icpx was not found"))?;
+        let compiler = find_compiler(setup).ok_or_else(|| missing("icpx was not found"))?;
         let version = compiler.version().map_err(|error| missing(&error.to_string()))?;
         let cache = Cache { folder: setup.cache.clone() };
         let functions = runtime(&compiler, &version, &cache)?;
@@ -136,6 +132,26 @@ impl Sycl {
     }
 }
 
+fn find_compiler(setup: &Setup) -> Option<Tool> {
+    let oneapi = path_in("ONEAPI_ROOT").unwrap_or_else(|| "/opt/intel/oneapi".into());
+    let roots: Vec<_> =
+        path_in("CMPLR_ROOT").into_iter().chain([oneapi.join("compiler/latest")]).collect();
+    Tool::find("icpx", setup.sycl_compiler.as_deref(), &roots)
+}
+
+fn libraries(compiler: &Tool) -> PathBuf {
+    let real_path = compiler.path.canonicalize().unwrap_or_else(|_| compiler.path.clone());
+    real_path.with_file_name("../lib")
+}
+
+/// A process has one C++ library: the first that is loaded. Conda's SYCL runtime brings its own and
+/// finds no device with an older one, so that goes before NVRTC or HIP can load the system's.
+pub(super) fn load_cpp_library(setup: &Setup) {
+    if let Some(compiler) = find_compiler(setup) {
+        let _ = Library::open(&libraries(&compiler).join("libstdc++.so.6"));
+    }
+}
+
 /// The C interface for `compiler`'s runtime, which a process builds and loads at most once.
 fn runtime(compiler: &Tool, version: &str, cache: &Cache) -> Result<Functions> {
     static LOADED: Mutex<Vec<(PathBuf, Functions)>> = Mutex::new(Vec::new());
@@ -144,9 +160,7 @@ fn runtime(compiler: &Tool, version: &str, cache: &Cache) -> Result<Functions> {
         return Ok(*functions);
     }
     // The old kind of search path also serves the libraries that the SYCL runtime needs.
-    let real_path = compiler.path.canonicalize().unwrap_or_else(|_| compiler.path.clone());
-    let libraries = real_path.with_file_name("../lib");
-    let search = format!("-Wl,--disable-new-dtags,-rpath,{}", libraries.display());
+    let search = format!("-Wl,--disable-new-dtags,-rpath,{}", libraries(compiler).display());
     let key = [version, &RUNTIME_FLAGS.join(" "), &search, RUNTIME];
     let code = cache.get(&key, || compiler.compile(RUNTIME, RUNTIME_FLAGS, &[&search]))?;
     let failed = |reason| Error::Failed(format!("the SYCL runtime did not load: {reason}"));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use tempfile::TempDir;
 use twinproof::{Error, Result};
 
 use super::compile_error;
@@ -15,6 +16,8 @@ pub(in crate::gpu) struct Tool {
 }
 
 impl Tool {
+    pub const OUTPUT: &str = "program";
+
     /// Only `chosen` if that is set. Otherwise `name` on `PATH`, or in the `bin` of one of `roots`.
     pub fn find(name: &'static str, chosen: Option<&Path>, roots: &[PathBuf]) -> Option<Self> {
         let search_path = path_in("PATH").unwrap_or_default();
@@ -37,14 +40,24 @@ impl Tool {
 
     /// Compiles `source` as C++, with `flags` before the file and `libraries` after it.
     pub fn compile(&self, source: &str, flags: &[&str], libraries: &[&str]) -> Result<Vec<u8>> {
+        let folder = self.compile_to_file(source, flags, libraries)?;
+        fs::read(folder.path().join(Self::OUTPUT))
+            .map_err(|error| Error::Failed(format!("{} wrote nothing: {error}", self.name)))
+    }
+
+    /// Likewise, into [`Self::OUTPUT`] in a new folder, which also holds the source.
+    pub fn compile_to_file(
+        &self,
+        source: &str,
+        flags: &[&str],
+        libraries: &[&str],
+    ) -> Result<TempDir> {
         let failed = |error| Error::Failed(format!("{} has no room to work: {error}", self.name));
         let folder = tempfile::tempdir().map_err(failed)?;
         fs::write(folder.path().join("program.cpp"), source).map_err(failed)?;
         let mut command = Command::new(&self.path);
-        command.current_dir(&folder).args(flags).args(["program.cpp", "-o", "program"]);
-        self.run(command.args(libraries))?;
-        fs::read(folder.path().join("program"))
-            .map_err(|error| Error::Failed(format!("{} wrote nothing: {error}", self.name)))
+        command.current_dir(&folder).args(flags).args(["program.cpp", "-o", Self::OUTPUT]);
+        self.run(command.args(libraries)).map(|_| folder)
     }
 
     fn run(&self, command: &mut Command) -> Result<String> {
