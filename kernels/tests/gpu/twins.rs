@@ -1,0 +1,163 @@
+//! Every twin against its CPU extractor.
+
+use twinproof::{ClipPair, Error, Feature, MemoryPair, Spec};
+use twinproof_kernels::gpu::{Libm, claim};
+use twinproof_kernels::{Api, Gpu};
+
+use crate::cases::{cells, check_all, check_cells, clips, every_option, fixtures, sized};
+use crate::compare::{are_the_cpus, claim_matches, traces_match, uses_other_libm, values_match};
+use crate::devices::devices;
+use crate::matrix::{self, Cells, has_twin, plain_specs};
+
+/// The features without a twin. This list only shrinks.
+#[rustfmt::skip]
+const PENDING: &[Feature] = &[
+    Feature::Vif,
+
+    Feature::FloatVif,
+
+    Feature::Adm,
+
+    Feature::FloatAdm,
+
+    Feature::Ssim,
+
+    Feature::FloatSsim,
+
+    Feature::FloatMsSsim,
+
+    Feature::PsnrHvs,
+
+    Feature::Ciede,
+
+    Feature::Cambi,
+
+    Feature::Ssimulacra2,
+
+    Feature::SpeedChroma,
+
+    Feature::SpeedTemporal,
+];
+
+#[test]
+fn every_feature_has_a_twin_unless_it_is_pending() {
+    for &feature in Feature::ALL {
+        assert_eq!(Api::Sycl.implements(feature), !PENDING.contains(&feature), "{feature}");
+    }
+}
+
+/// Only a libm call on every pixel excuses a twin from being exact.
+fn may_use_other_libm(spec: &Spec) -> bool {
+    spec.feature() == Feature::Ciede || spec.to_string().contains("adm_p_norm")
+}
+
+#[test]
+fn every_claim_covers_the_sites_of_the_cpus() {
+    let specs: Vec<_> = every_option().into_iter().filter(has_twin).collect();
+    check_all(&specs, |spec| {
+        let on_host = claim(spec, Libm::Host).unwrap();
+        if uses_other_libm(&on_host) && !may_use_other_libm(spec) {
+            return Err(format!("{spec} must be exact"));
+        }
+        let mut claims = [on_host].into_iter().chain(claim(spec, Libm::Device));
+        claims.try_for_each(|claim| claim_matches(&claim, spec)).map_err(|e| format!("{spec}: {e}"))
+    });
+}
+
+fn on_every_device(cells: &Cells, check: fn(&Gpu, &Spec, &MemoryPair) -> Result<(), String>) {
+    for gpu in devices() {
+        check_cells(cells, |clips, spec| {
+            check(gpu, spec, clips).map_err(|why| format!("{}: {why}", gpu.api()))
+        });
+    }
+}
+
+#[test]
+fn with_every_option() {
+    on_every_device(&matrix::options(), values_match);
+}
+
+#[test]
+fn at_every_depth_and_layout() {
+    on_every_device(&matrix::depths_and_layouts(), values_match);
+}
+
+#[test]
+fn on_edge_sizes() {
+    on_every_device(&matrix::edge_sizes(), values_match);
+}
+
+#[test]
+fn a_traced_frame_shows_the_cpus_terms_and_changes_no_value() {
+    on_every_device(&matrix::traces(), traces_match);
+}
+
+#[test]
+#[ignore = "long without a GPU"]
+fn on_every_group() {
+    let mut all = cells(&fixtures(&["standard", "small", "large", "uhd"]));
+    all.retain(|(_, spec)| has_twin(spec));
+    on_every_device(&all, values_match);
+}
+
+#[test]
+fn sums_of_squares_keep_the_cpus_bits_past_their_limit() {
+    let cell = |name, spec: &str| (fixtures(&[name]).remove(0), spec.parse().unwrap());
+    let all = [
+        cell("negative16-3840x2160-400-1f", "float_psnr"),
+        cell("bright16-2048x1500-400-1f", "float_moment"),
+    ];
+    on_every_device(&all.into(), values_match);
+}
+
+#[test]
+fn the_devices_libm_is_used_or_refused() {
+    let names = |w, h| vec![format!("scene8-{w}x{h}-444-2f")];
+    let all = plain_specs().iter().flat_map(|spec| sized(spec, names)).collect();
+    on_every_device(&all, |gpu, spec, clips| {
+        let moved = gpu.clone().with_device_libm();
+        match (moved.claim(spec), moved.extractor(spec, clips.format())) {
+            (Ok(_), Ok(_)) => values_match(&moved, spec, clips),
+            (Err(Error::Refused(_)), Err(Error::Refused(_))) => Ok(()),
+            (claim, twin) => Err(format!("{claim:?}, but {:?}", twin.err())),
+        }
+    });
+}
+
+#[test]
+fn a_batch_gives_each_feature_its_own_bits_from_pageable_and_pinned_frames() {
+    let clips = clips("scene8-232x180-7f");
+    // This one keeps two earlier frames, and so lengthens the ring that all of them read.
+    let mut specs = vec!["motion=motion_five_frame_window=true".parse().unwrap()];
+    specs.extend(plain_specs().into_iter().filter(|spec| spec.check(clips.format()).is_ok()));
+    for gpu in devices() {
+        let mut batch = gpu.batch(&specs, clips.format()).unwrap();
+        for (number, (reference, distorted)) in clips.frames().iter().enumerate() {
+            if number % 2 == 0 {
+                batch.push(reference, distorted).unwrap();
+            } else {
+                let pair = batch.pin(reference, distorted).unwrap();
+                batch.push_pinned(&pair).unwrap();
+            }
+        }
+        let all = batch.finish().unwrap();
+        assert_eq!(all.len(), specs.len());
+        for (spec, values) in specs.iter().zip(&all) {
+            assert_eq!(are_the_cpus(gpu, spec, &clips, values), Ok(()), "{gpu:?}, {spec}");
+        }
+    }
+}
+
+#[test]
+fn a_batch_uploads_each_plane_that_is_read_once() {
+    let format = clips("noise10-64x32-1f").format();
+    for gpu in devices() {
+        let lumas = |specs: &[&str]| {
+            let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse().unwrap()).collect();
+            gpu.batch(&specs, format).unwrap().upload_bytes() / (64 * 32 * 2)
+        };
+        assert_eq!(lumas(&["motion"]), 1);
+        assert_eq!(lumas(&["motion", "float_psnr", "float_moment"]), 2);
+        assert_eq!(lumas(&["motion", "psnr"]), 3);
+    }
+}
