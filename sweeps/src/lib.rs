@@ -9,6 +9,7 @@ mod cli;
 mod commands;
 mod guard;
 mod input;
+mod model;
 mod output;
 mod provenance;
 mod report;

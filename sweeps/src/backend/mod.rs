@@ -13,7 +13,8 @@ use twinproof_oracles::{Evaluation, Library, Replay};
 
 pub use name::BackendName;
 pub use outside::{
-    CHILD_SUBCOMMAND, FORMS as OUTSIDE_FORMS, Log, Outside, departure, serve_as_child, stored_names,
+    CHILD_SUBCOMMAND, FORMS as OUTSIDE_FORMS, Log, Outside, debug_terms, departure, serve_as_child,
+    stored_names, with_debug,
 };
 pub use scores::{Precision, Scores};
 pub use twins::Twins;
@@ -58,6 +59,14 @@ impl Backend {
             })
         });
         Self { name: name.to_string(), engine }
+    }
+
+    /// The backend, unless its file is not what its name says. That is bad input, and no verdict.
+    pub fn unless_misnamed(self) -> Result<Self> {
+        match self.engine {
+            Err(wrong_file @ Error::Input(_)) => Err(wrong_file),
+            _ => Ok(self),
+        }
     }
 
     /// `cpu`, and each GPU backend that has a device.

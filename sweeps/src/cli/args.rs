@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use twinproof::{Result, suggest};
 
+use super::against::Against;
 use super::selection::{Selection, VariationArgs, count_up_to};
 use crate::study::OracleChoice;
 use crate::verdict::Verdict;
@@ -74,6 +75,11 @@ pub struct SweepArgs {
     #[arg(long)]
     pub no_cache: bool,
     #[command(flatten)]
+    pub against: Against,
+    /// A libvmaf JSON model: run its features, and report how far each backend moves its score
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
     pub selection: Selection,
 }
 
@@ -85,6 +91,9 @@ pub struct ScoreArgs {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// A libvmaf JSON model: run its features, and add its score as `vmaf`
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
     #[command(flatten)]
     pub selection: Selection,
 }

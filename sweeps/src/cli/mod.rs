@@ -1,5 +1,6 @@
 //! The command line: parsing, dispatch, and the one line that a failure prints.
 
+mod against;
 mod args;
 mod console;
 mod selection;

@@ -10,6 +10,7 @@ use twinproof_fixtures::{Variation, resolve};
 
 use crate::backend::{Backend, BackendName, Log};
 use crate::input::{Input, PixelFormat};
+use crate::model::Model;
 use crate::text;
 
 const MAX_THREADS: u64 = 1024;
@@ -141,6 +142,15 @@ impl Selection {
         specs.map(text::distinct)
     }
 
+    /// The features that were named, and those that `model` needs. A model replaces the default.
+    pub fn specs_with(&self, model: Option<&Model>) -> Result<Vec<Spec>> {
+        match model {
+            Some(model) if self.names_features() => Ok(model.specs_after(self.specs()?)),
+            Some(model) => Ok(model.specs_after(Vec::new())),
+            None => self.specs(),
+        }
+    }
+
     /// Every feature; but where only logs are named, those that a log has.
     fn default_specs(&self) -> Result<Vec<Spec>> {
         let all = Feature::ALL.iter().copied().map(Spec::new);
@@ -171,10 +181,7 @@ impl Selection {
         let threads = self.threads();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
         pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
-        let open = |name: &BackendName| match Backend::open(name.clone(), threads) {
-            Backend { engine: Err(wrong_file @ Error::Input(_)), .. } => Err(wrong_file),
-            backend => Ok(backend),
-        };
+        let open = |name: &BackendName| Backend::open(name.clone(), threads).unless_misnamed();
         match names {
             [] => Ok(Backend::defaults(threads)),
             _ => names.iter().map(open).collect(),

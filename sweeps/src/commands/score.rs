@@ -7,11 +7,13 @@ use twinproof::{Error, Format, Result, Series, Spec, Values};
 
 use crate::backend::BackendName;
 use crate::cli::{ScoreArgs, Status, note, print};
+use crate::model::Model;
 use crate::output::{check_writable, write_atomically, write_error};
 
 pub fn score(args: &ScoreArgs) -> Result<Status> {
     let selection = &args.selection;
-    let specs = selection.specs()?;
+    let model = args.model.as_deref().map(Model::read).transpose()?;
+    let specs = selection.specs_with(model.as_ref())?;
     let name = match &selection.backend_names()?[..] {
         [] => BackendName::Cpu(None),
         [name] => name.clone(),
@@ -27,11 +29,15 @@ pub fn score(args: &ScoreArgs) -> Result<Status> {
     if let Some(path) = &args.output {
         check_writable(path).map_err(|error| write_error(path, error))?;
     }
-    let specs = in_domain(specs, input.clips.format(), selection.names_features())?;
+    let specs =
+        in_domain(specs, input.clips.format(), selection.names_features() || model.is_some())?;
 
     let backend = selection.start(&[name])?.remove(0);
     let scored = backend.score(&specs, &*input.clips)?;
-    let log = Log::new(&backend.name, input.frames, merged(&specs, &scored)?);
+    let vmaf = model.map(|model| predicted(&model, &specs, &scored, input.frames)).transpose()?;
+    let mut keyed = merged(&specs, &scored)?;
+    keyed.extend(vmaf.as_ref().map(|series| ("vmaf", series)));
+    let log = Log::new(&backend.name, input.frames, keyed);
     let json = serde_json::to_string_pretty(&log).map_err(|e| Error::Failed(e.to_string()))? + "\n";
     match &args.output {
         Some(path) => write_atomically(path, |file| file.write_all(json.as_bytes()))
@@ -52,6 +58,19 @@ fn in_domain(specs: Vec<Spec>, format: Format, were_named: bool) -> Result<Vec<S
         }
     }
     Ok(kept)
+}
+
+fn predicted(model: &Model, specs: &[Spec], scored: &[Values], frames: usize) -> Result<Series> {
+    let scores = (0..frames).map(|frame| {
+        model.predict(|spec, key| {
+            let values = &scored[specs.iter().position(|known| known == spec)?];
+            values.get(key)?.as_slice().get(frame).copied()
+        })
+    });
+    let scores = scores.collect::<Option<_>>().map(Series::PerFrame);
+    scores.ok_or(Error::Refused(
+        "the backend does not give every key that the model reads".to_owned(),
+    ))
 }
 
 /// The keys of all the specs. A log has room for one value of each.

@@ -3,6 +3,7 @@
 use twinproof::{Error, Result};
 
 use crate::cli::{Progress, Status, SweepArgs, print};
+use crate::model::{Impact, Model};
 use crate::output::{Folder, file_names, write_run};
 use crate::provenance::{BackendRecord, Provenance};
 use crate::report::{self, Run};
@@ -10,16 +11,18 @@ use crate::study::{Cache, Settings, Study};
 
 pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
     let selection = &args.selection;
-    let (specs, names) = (selection.specs()?, selection.backend_names()?);
+    let model = args.model.as_deref().map(Model::read).transpose()?;
+    let (specs, names) = (selection.specs_with(model.as_ref())?, selection.backend_names()?);
     let inputs = selection.inputs()?;
     let folder = Folder::claim(&args.out, &file_names(&specs))?;
-    let backends = selection.start(&names)?;
+    let mut backends = selection.start(&names)?;
+    let baseline = args.against.join(&mut backends, selection.threads())?;
     let settings = Settings {
         oracle: args.oracle,
         required: args.require,
         repeats: args.repeats,
         features_by_default: !selection.names_features(),
-        baseline: None,
+        baseline,
         cache: if args.no_cache { None } else { Cache::locate() },
     };
 
@@ -52,7 +55,8 @@ pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
         let details = backend.describe().into_iter().collect();
         provenance.backends.push(BackendRecord { name: backend.name.clone(), details });
     }
-    let run = Run { provenance, specs, studies };
+    let impact = model.map(|model| Impact::measure(model, &studies));
+    let run = Run { provenance, specs, studies, impact };
     write_run(&run, folder)?;
     let report = args.out.join("report.md");
     print(&format!("{}Report: {}\n", report::summary(&run), report.display()))?;

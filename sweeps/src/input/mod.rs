@@ -3,6 +3,7 @@
 mod decoder;
 mod files;
 mod pixel_format;
+mod text_file;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use twinproof::{ClipPair, MemoryPair, Result};
 use twinproof_fixtures::Fixture;
 
 pub use pixel_format::PixelFormat;
+pub use text_file::TextFile;
 
 use crate::provenance::{ClipRecord, InputRecord};
 

@@ -1,4 +1,4 @@
-//! The columns of `cells.csv`, `values.csv`, `values.parquet` and `wraps.csv`.
+//! The columns of `cells.csv`, `values.csv`, `values.parquet`, `wraps.csv` and `vmaf.csv`.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -8,6 +8,7 @@ use polars::prelude::{
 };
 use twinproof_oracles::Enclosure;
 
+use crate::model::Impact;
 use crate::study::{Study, TermRecord};
 use crate::text;
 use crate::verdict::Verdict;
@@ -117,6 +118,19 @@ pub fn wraps(studies: &[Study]) -> Vec<Column> {
         column("x", &rows, |(.., wrap)| wrap.x as i64),
         column("exact", &rows, |(.., wrap)| wrap.exact.to_string()),
         column("stored", &rows, |(.., wrap)| wrap.stored.to_string()),
+    ]
+}
+
+pub fn vmaf(impact: &Impact) -> Vec<Column> {
+    let all = impact.predictions.iter();
+    let rows: Vec<_> =
+        all.flat_map(|one| one.frames.iter().map(move |frame| (one, frame))).collect();
+    vec![
+        column("fixture", &rows, |(one, _)| one.fixture.as_str()),
+        column("backend", &rows, |(one, _)| one.backend.as_str()),
+        column("frame", &rows, |(_, (frame, ..))| *frame as i64),
+        column("vmaf", &rows, |(_, (_, vmaf, _))| *vmaf),
+        column("reference", &rows, |(_, (.., reference))| *reference),
     ]
 }
 

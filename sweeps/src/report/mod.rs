@@ -5,6 +5,7 @@ mod classes;
 mod document;
 mod html;
 mod markdown;
+mod model;
 mod plot;
 mod setting;
 mod sites;
@@ -16,6 +17,7 @@ use twinproof::{Result, Spec};
 pub use plot::plot_path;
 pub use terminal::summary;
 
+use crate::model::Impact;
 use crate::provenance::Provenance;
 use crate::study::{Cell, Findings, Study};
 use crate::text;
@@ -29,6 +31,8 @@ pub struct Run {
     pub provenance: Provenance,
     pub specs: Vec<Spec>,
     pub studies: Vec<Study>,
+    /// The scores of `--model`.
+    pub impact: Option<Impact>,
 }
 
 impl Run {
@@ -105,6 +109,7 @@ pub fn document(run: &Run) -> Result<Document> {
         Block::Heading(2, "Verdicts".to_owned()),
         Block::Table(verdicts::matrix(run)),
     ];
+    blocks.extend(run.impact.iter().flat_map(model::blocks));
     blocks.extend(setting::blocks(run));
     for section in run.sections() {
         blocks.push(Block::Heading(2, section.spec.to_string()));

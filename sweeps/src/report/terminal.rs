@@ -1,6 +1,6 @@
 //! The short account of a run on the terminal.
 
-use super::{Run, verdicts};
+use super::{Run, model, verdicts};
 use crate::text;
 use crate::verdict::{Standing, Verdict};
 
@@ -14,7 +14,8 @@ pub fn summary(run: &Run) -> String {
     let table: Vec<Vec<String>> = [matrix.header].into_iter().chain(rows).collect();
     let reasons = reasons(run);
     let gap = if reasons.is_empty() { "" } else { "\n" };
-    format!("{}\n{reasons}{gap}{}\n", text::columns(&table), verdicts::conclusion(run))
+    let scores = run.impact.as_ref().map(model::columns).unwrap_or_default();
+    format!("{}\n{scores}{reasons}{gap}{}\n", text::columns(&table), verdicts::conclusion(run))
 }
 
 fn reasons(run: &Run) -> String {

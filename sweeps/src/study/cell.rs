@@ -7,7 +7,7 @@ use super::oracle::error_of;
 use super::outcome::Outcome;
 use super::replays::Replays;
 use super::{Findings, Settings};
-use crate::backend::{Backend, Scores, departure};
+use crate::backend::{Backend, Scores, debug_terms, departure};
 use crate::verdict::{
     Answer, Baseline, Contract, Judgement, Reference, Site, Standing, Verdict, judge, judge_shared,
 };
@@ -20,7 +20,6 @@ pub struct Cell {
     pub required: Option<Verdict>,
     pub standing: Standing,
     /// What the backend gave, if it ran.
-    #[allow(dead_code)]
     pub scores: Option<Scores>,
     /// Every output of the reference, and the intermediate terms that the backend shows.
     pub readings: Vec<Reading>,
@@ -47,6 +46,7 @@ pub(super) fn run_all(
     let outcomes: Vec<_> =
         backends.iter().map(|backend| Outcome::of(backend, replays, settings)).collect();
     let (spec, format) = (replays.spec, replays.clips.format());
+    let debug_terms = debug_terms(spec, format);
     let cell = |(index, (backend, outcome)): (usize, (&Backend, &Result<Outcome>))| {
         let other = settings.baseline.filter(|baseline| baseline.index != index);
         let other = other.map(|other| (&backends[other.index], &outcomes[other.index]));
@@ -67,7 +67,7 @@ pub(super) fn run_all(
                 // It ran, so a refusal is the baseline's.
                 || outcome.is_ok(),
         };
-        Cell::new(backend, outcome.as_ref().ok(), findings, judgement, contract)
+        Cell::new(backend, outcome.as_ref().ok(), findings, &debug_terms, judgement, contract)
     };
     backends.iter().zip(&outcomes).enumerate().map(cell).collect()
 }
@@ -77,6 +77,7 @@ impl Cell {
         backend: &Backend,
         outcome: Option<&Outcome>,
         findings: &Result<Findings>,
+        debug_terms: &[(String, String)],
         judgement: Judgement,
         contract: Contract,
     ) -> Self {
@@ -91,7 +92,7 @@ impl Cell {
             scores: scores.cloned(),
             readings: match (findings, evaluation) {
                 (Ok(findings), Some(evaluation)) => read_terms(findings, evaluation),
-                (Ok(findings), None) => read_outputs(findings, scores),
+                (Ok(findings), None) => read_outputs(findings, scores, debug_terms),
                 (Err(_), _) => Vec::new(),
             },
             flags: sites.filter_map(|site| Some((site.name, site.flags?))).collect(),
@@ -163,9 +164,15 @@ fn read_terms(findings: &Findings, evaluation: &Evaluation) -> Vec<Reading> {
 }
 
 /// Every output, and each intermediate that the backend gave as a debug output.
-fn read_outputs(findings: &Findings, scores: Option<&Scores>) -> Vec<Reading> {
+fn read_outputs(
+    findings: &Findings,
+    scores: Option<&Scores>,
+    debug_terms: &[(String, String)],
+) -> Vec<Reading> {
     let readings = findings.terms.iter().enumerate().filter_map(|(at, term)| {
-        let value = scores.and_then(|scores| scores.get(&term.name, term.frame));
+        let debug_key = debug_terms.iter().find(|(name, _)| *name == term.name).map(|(_, key)| key);
+        let key = if term.is_output { &term.name } else { debug_key? };
+        let value = scores.and_then(|scores| scores.get(key, term.frame));
         let error = value.and_then(|value| term.enclosure?.error(value));
         (term.is_output || value.is_some()).then_some(Reading { term: at, value, error })
     });

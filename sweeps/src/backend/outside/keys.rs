@@ -28,6 +28,17 @@ pub fn debug_keys(spec: &Spec, format: Format) -> Vec<Key> {
     with_debug(spec).keys(format).into_iter().filter(|key| !plain.contains(key)).collect()
 }
 
+/// For each debug key, the names that a definition may give that term when it is not an output:
+/// `integer_adm_num_scale0` is also `num_scale0`.
+pub fn debug_terms(spec: &Spec, format: Format) -> Vec<(String, String)> {
+    let names = debug_keys(spec, format).into_iter().flat_map(|Key { name, stem, .. }| {
+        let short =
+            stem.trim_start_matches("integer_").split_once('_').map(|(_, term)| term.to_owned());
+        short.into_iter().chain([stem]).map(move |term| (term, name.clone()))
+    });
+    names.collect()
+}
+
 /// The options that are not at their defaults, with their values.
 pub fn changed_options(spec: &Spec) -> Vec<(String, String)> {
     let text = spec.to_string();

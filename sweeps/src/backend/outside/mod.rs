@@ -19,7 +19,7 @@ use twinproof::claim::Claim;
 use twinproof::{ClipPair, Error, Feature, Format, Key, Result, Spec};
 
 pub use departures::departure;
-pub use keys::stored_names;
+pub use keys::{debug_terms, stored_names, with_debug};
 pub use library::{SUBCOMMAND as CHILD_SUBCOMMAND, serve as serve_as_child};
 pub use log::Log;
 pub use name::{FORMS, OutsideName};

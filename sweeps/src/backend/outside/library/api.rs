@@ -252,5 +252,6 @@ pub fn check(function: &str, status: c_int) -> Result<()> {
 }
 
 fn c_text(text: impl AsRef<[u8]>) -> Result<CString> {
-    CString::new(text.as_ref()).map_err(|_| Error::Refused("libvmaf cannot take a NUL in a name".to_owned()))
+    CString::new(text.as_ref())
+        .map_err(|_| Error::Refused("libvmaf cannot take a NUL in a name".to_owned()))
 }

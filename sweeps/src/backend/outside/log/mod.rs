@@ -4,14 +4,13 @@ mod formats;
 mod pick;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use twinproof::{Error, Result};
 
 use crate::backend::Precision;
+use crate::input::TextFile;
 
 /// Two hours of video with 30 keys a frame fit.
 const MAX_BYTES: u64 = 256 << 20;
@@ -42,8 +41,7 @@ impl Log {
     /// Reads a log in any of the three formats, which is told from its content.
     pub fn read(path: &Path, name: &str) -> Result<Self> {
         let bad = |problem: String| Error::Input(format!("cannot read the log {name}: {problem}"));
-        let bytes = read_limited(path).map_err(bad)?;
-        let text = decode(&bytes).ok_or_else(|| bad("it is not text".to_owned()))?;
+        let TextFile { bytes, text } = TextFile::read(path, MAX_BYTES).map_err(bad)?;
         let mut log = formats::parse(text.to_ascii_lowercase().trim()).map_err(bad)?;
         if log.frames.is_empty() {
             return Err(bad("it has no frames".to_owned()));
@@ -109,31 +107,6 @@ impl Log {
     fn finite_values(&self) -> impl Iterator<Item = f64> {
         let all = self.columns.values().flat_map(BTreeMap::values).chain(self.aggregates.values());
         all.copied().filter(|value| value.is_finite())
-    }
-}
-
-fn read_limited(path: &Path) -> Result<Vec<u8>, String> {
-    let file = File::open(path).map_err(|error| error.to_string())?;
-    let mut bytes = Vec::new();
-    let is_too_long = file.metadata().is_ok_and(|about| about.len() > MAX_BYTES)
-        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?
-            > MAX_BYTES as usize;
-    match is_too_long {
-        true => Err(format!("it is over the limit of {} MiB", MAX_BYTES >> 20)),
-        false => Ok(bytes),
-    }
-}
-
-/// UTF-8, or UTF-16 with a byte-order mark, as PowerShell saves it.
-fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
     }
 }
 
