@@ -17,7 +17,7 @@ pub use outside::{
     stored_names, with_debug,
 };
 pub use scores::{Precision, Scores};
-pub use twins::Twins;
+pub use twins::{Group, Twins};
 
 use crate::guard::guarded;
 
@@ -50,6 +50,9 @@ impl Backend {
                     let mut replay = Replay::default();
                     replay.softfloat = true;
                     Engine::Definition(replay)
+                }
+                BackendName::DeviceLibm(api) => {
+                    Engine::Twins(Box::new(Gpu::open(*api)?.with_device_libm()))
                 }
                 BackendName::Cpu(level) => {
                     Engine::Twins(Box::new(Cpu::new(level.unwrap_or_else(Level::best), threads)?))
@@ -94,6 +97,12 @@ impl Backend {
         matches!(&self.engine, Ok(Engine::Twins(twins)) if !twins.implements(feature))
     }
 
+    /// Whether the backend has said, before seeing any clip, that it does not run `spec`.
+    pub fn declines(&self, spec: &Spec) -> bool {
+        let Ok(Engine::Twins(twins)) = &self.engine else { return false };
+        !twins.implements(spec.feature()) || matches!(twins.claim(spec), Err(Error::Refused(_)))
+    }
+
     /// The device and its toolchain, or why there is none.
     pub fn describe(&self) -> Vec<(String, String)> {
         match &self.engine {
@@ -134,12 +143,9 @@ impl Backend {
                 specs.iter().map(|spec| Ok(self.run(spec, clips, Some(1))?.values)).collect()
             }
             Engine::Twins(twins) => guarded(|| {
-                let extractors = specs.iter().map(|spec| twins.extractor(spec, clips.format()));
-                let mut extractors = extractors.collect::<Result<Vec<_>>>()?;
-                clips.play(&mut |reference, distorted| {
-                    extractors.iter_mut().try_for_each(|each| each.push(reference, distorted))
-                })?;
-                extractors.into_iter().map(|extractor| extractor.finish()).collect()
+                let mut group = Group::new(&**twins, specs, clips.format())?;
+                clips.play(&mut |reference, distorted| group.push(reference, distorted))?;
+                group.finish()
             }),
         }
     }

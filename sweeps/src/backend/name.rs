@@ -13,6 +13,8 @@ use super::outside::{FORMS, OutsideName};
 pub enum BackendName {
     Scalar(Library),
     SoftFloat,
+    /// The twins, with their libm sites moved from the host onto the device.
+    DeviceLibm(Api),
     /// Without a level, the best that the processor has.
     Cpu(Option<Level>),
     Gpu(Api),
@@ -30,6 +32,7 @@ impl BackendName {
         ];
         all.extend(Level::ALL.iter().map(|&level| Self::Cpu(Some(level))));
         all.extend(Api::ALL.iter().map(|&api| Self::Gpu(api)));
+        all.extend(Api::ALL.iter().map(|&api| Self::DeviceLibm(api)));
         all
     }
 
@@ -39,6 +42,7 @@ impl BackendName {
             Self::Scalar(Library::Host) => "the definition in hardware arithmetic: the reference",
             Self::Scalar(_) => "the definition with a correctly rounded math library",
             Self::SoftFloat => "the definition in Berkeley SoftFloat, with each site's exceptions",
+            Self::DeviceLibm(_) => "the twins, with the device's math library for the host's",
             Self::Cpu(None) => "the production extractors, at the best level present",
             Self::Cpu(Some(_)) => "the production extractors, at this level",
             Self::Gpu(api) => api.note(),
@@ -53,6 +57,7 @@ impl fmt::Display for BackendName {
             Self::Scalar(Library::Host) => f.write_str("scalar"),
             Self::Scalar(_) => f.write_str("scalar,libm=correct"),
             Self::SoftFloat => f.write_str("softfloat"),
+            Self::DeviceLibm(api) => write!(f, "{api},libm=device"),
             Self::Cpu(None) => f.write_str("cpu"),
             Self::Cpu(Some(level)) => write!(f, "cpu:{level}"),
             Self::Gpu(api) => api.fmt(f),

@@ -62,7 +62,7 @@ pub(super) fn run_all(
             required: settings.required.filter(|_| !only_has_to_run),
             is_probe: backend.is_probe() || only_has_to_run,
             may_refuse: matches!(findings, Err(Error::Refused(_)))
-                || backend.is_pending(spec.feature())
+                || backend.declines(spec)
                 || is_outside
                 // It ran, so a refusal is the baseline's.
                 || outcome.is_ok(),
