@@ -118,6 +118,12 @@ pub struct BenchArgs {
     /// Take the median of this many timings
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = count_up_to(MAX_REPEATS))]
     pub repeats: usize,
+    /// Time the features as one group, which on a GPU shares each frame's upload
+    #[arg(long)]
+    pub together: bool,
+    /// Give a GPU its frames from ordinary memory, not pinned memory
+    #[arg(long)]
+    pub pageable: bool,
     /// Exit with 0 instead of 77 when a backend is absent
     #[arg(long)]
     pub allow_skip: bool,

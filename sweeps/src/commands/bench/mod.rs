@@ -1,14 +1,16 @@
 //! `sweep bench`: times backends and oracles side by side, in one run.
 
+mod device;
 mod timing;
 
-use twinproof::{Error, MemoryPair, Result};
+use twinproof::{ClipPair, Error, MemoryPair, Result, Spec};
 
 use crate::cli::{BenchArgs, Progress, Status, print};
 use crate::provenance::cpu_model;
 use crate::study::OracleChoice;
 use crate::text;
 use crate::verdict::{Standing, Verdict};
+use device::Link;
 use timing::{Contender, medians};
 
 /// Frames are timed from memory, and a whole film must not be loaded by mistake.
@@ -18,6 +20,8 @@ const MAX_HELD_BYTES: usize = 4 << 30;
 struct Row {
     labels: [String; 2],
     times: Vec<Result<f64>>,
+    /// For each contender that uploads its frames, the milliseconds that this must take.
+    floors: Vec<Option<f64>>,
 }
 
 pub fn bench(args: &BenchArgs) -> Result<Status> {
@@ -37,19 +41,23 @@ pub fn bench(args: &BenchArgs) -> Result<Status> {
     let contenders: Vec<Contender> = backends.chain(oracles).collect();
 
     let (mut rows, mut standings) = (Vec::new(), Vec::new());
-    let progress = Progress::new(inputs.len() * specs.len());
+    let links: Vec<_> = contenders.iter().map(Link::measure).collect();
+    let groups = specs.chunks(if args.together { specs.len().max(1) } else { 1 });
+    let progress = Progress::new(inputs.len() * groups.len());
     for input in &inputs {
         let clips = MemoryPair::load(&*input.clips)?;
-        for spec in &specs {
-            let labels = [input.name.clone(), spec.to_string()];
-            let time = || medians(&contenders, spec, &clips, args.repeats);
+        for group in groups.clone() {
+            let features = group.iter().map(Spec::to_string).collect::<Vec<_>>().join("+");
+            let labels = [input.name.clone(), features];
+            let time = || medians(&contenders, group, &clips, args);
             let times = progress.step(labels.join(" "), time);
             standings.extend(
                 times
                     .iter()
                     .map(|time| time.as_ref().map_or_else(|e| absence(e).1, |_| Standing::Held)),
             );
-            rows.push(Row { labels, times });
+            let floors = links.iter().map(|link| link.as_ref()?.floor(group, clips.format()));
+            rows.push(Row { labels, times, floors: floors.collect() });
         }
     }
     drop(progress);
@@ -62,6 +70,9 @@ pub fn bench(args: &BenchArgs) -> Result<Status> {
         cpu_model(),
         table(&names, &rows)
     );
+    for (name, link) in names.iter().zip(&links) {
+        out.extend(link.iter().map(|link| format!("{name}: {}\n", link.describe(args.pageable))));
+    }
     let failures =
         text::distinct(rows.iter().flat_map(|row| &row.times).filter_map(|t| t.as_ref().err()));
     for failure in &failures {
@@ -100,7 +111,7 @@ fn table(names: &[String], rows: &[Row]) -> String {
             let column = |i: usize| whole.iter().map(|row| row.times[i].clone()).collect();
             let times = (0..names.len()).map(column).map(|all: Result<Vec<_>>| Ok(pool(&all?)));
             let labels = [text::count(whole.len(), "row"), label.to_owned()];
-            line(&Row { labels, times: times.collect() })
+            line(&Row { labels, times: times.collect(), floors: vec![None; names.len()] })
         };
         lines.push(summary("total", |times| times.iter().sum()));
         lines.push(summary("geometric mean", |times| {
@@ -111,9 +122,11 @@ fn table(names: &[String], rows: &[Row]) -> String {
 }
 
 fn line(row: &Row) -> Vec<String> {
-    let times = row.times.iter().map(|time| match time {
-        Ok(time) => format!("{time:.*}", if *time < 1.0 { 4 } else { 2 }),
-        Err(error) => absence(error).0.to_string(),
+    let shown = |time: f64| format!("{time:.*}", if time < 1.0 { 4 } else { 2 });
+    let times = row.times.iter().zip(&row.floors).map(|timed| match timed {
+        (Ok(time), Some(floor)) => format!("{} (floor {})", shown(*time), shown(*floor)),
+        (Ok(time), None) => shown(*time),
+        (Err(error), _) => absence(error).0.to_string(),
     });
     let ratios = row.times[1..].iter().map(|time| match (time, &row.times[0]) {
         (Ok(time), Ok(first)) => format!("{:.*}", if time < first { 4 } else { 2 }, time / first),

@@ -1,10 +1,12 @@
-//! Times the contenders on one feature and one pair of clips in memory.
+//! Times the contenders on one group of features and one pair of clips in memory.
 
 use std::time::{Duration, Instant};
 
 use twinproof::{ClipPair, Error, Extractor, MemoryPair, Result, Spec};
 
-use crate::backend::{Backend, Engine, LEAST_TIMED_SPAN, evaluate};
+use super::device::time_batch;
+use crate::backend::{Backend, Engine, LEAST_TIMED_SPAN, Twins, evaluate};
+use crate::cli::BenchArgs;
 use crate::guard::guarded;
 use crate::study::OracleChoice;
 
@@ -21,6 +23,21 @@ impl Contender {
         match self {
             Self::Backend(backend) => backend.name.clone(),
             Self::Oracle(choice) => format!("oracle:{}", choice.name()),
+        }
+    }
+
+    pub fn twins(&self) -> Option<&dyn Twins> {
+        match self {
+            Self::Backend(Backend { engine: Ok(Engine::Twins(twins)), .. }) => Some(&**twins),
+            _ => None,
+        }
+    }
+
+    /// One timing of a group of features. Only on a GPU do they share any work.
+    fn time_group(&self, specs: &[Spec], clips: &MemoryPair, pageable: bool) -> Result<f64> {
+        match self.twins().and_then(Twins::gpu) {
+            Some(gpu) => guarded(|| time_batch(gpu, specs, clips, pageable)),
+            None => specs.iter().map(|spec| self.time(spec, clips)).sum(),
         }
     }
 
@@ -47,30 +64,38 @@ fn time_stream(mut extractor: Box<dyn Extractor>, clips: &MemoryPair) -> Result<
     let frames = clips.frames();
     let (reference, distorted) = &frames[frames.len() - 1];
     extractor.push(reference, distorted)?;
-    let (start, mut pushed) = (Instant::now(), 0);
-    while pushed == 0 || start.elapsed() < LEAST_TIMED_SPAN {
-        clips.play(&mut |reference, distorted| extractor.push(reference, distorted))?;
-        pushed += frames.len();
-    }
+    let start = Instant::now();
+    let play = || clips.play(&mut |reference, distorted| extractor.push(reference, distorted));
+    let pushed = repeat_clip(clips, play)?;
     extractor.finish()?;
     Ok(per_frame(start, pushed))
 }
 
-fn per_frame(start: Instant, frames: usize) -> f64 {
+/// Calls `play` until it has been long enough to time, and returns the frames that this makes.
+pub fn repeat_clip(clips: &MemoryPair, mut play: impl FnMut() -> Result<()>) -> Result<usize> {
+    let (start, mut pushed) = (Instant::now(), 0);
+    while pushed == 0 || start.elapsed() < LEAST_TIMED_SPAN {
+        play()?;
+        pushed += clips.frames().len();
+    }
+    Ok(pushed)
+}
+
+pub fn per_frame(start: Instant, frames: usize) -> f64 {
     start.elapsed().as_secs_f64() * 1e3 / frames as f64
 }
 
 /// Each contender's median. They take turns, so that a change in the machine's load meets them all.
 pub fn medians(
     contenders: &[Contender],
-    spec: &Spec,
+    specs: &[Spec],
     clips: &MemoryPair,
-    repeats: usize,
+    &BenchArgs { repeats, pageable, .. }: &BenchArgs,
 ) -> Vec<Result<f64>> {
     let warm_up = |contender: &Contender| {
-        spec.check(clips.format())?;
+        specs.iter().try_for_each(|spec| spec.check(clips.format()))?;
         let start = Instant::now();
-        let time = contender.time(spec, clips)?;
+        let time = contender.time_group(specs, clips, pageable)?;
         Ok(if start.elapsed() >= NEEDS_NO_WARM_UP { vec![time] } else { Vec::new() })
     };
     let mut timings: Vec<Result<Vec<f64>>> = contenders.iter().map(warm_up).collect();
@@ -79,7 +104,7 @@ pub fn medians(
             let Some(times) = timings.as_mut().ok().filter(|times| times.len() < repeats) else {
                 continue;
             };
-            match contender.time(spec, clips) {
+            match contender.time_group(specs, clips, pageable) {
                 Ok(time) => times.push(time),
                 Err(error) => *timings = Err(error),
             }
