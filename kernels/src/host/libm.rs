@@ -18,17 +18,10 @@ opaque! {
     atan2 = f64::atan2(y, x);
     cos = f64::cos(x);
     exp = f64::exp(x);
-    log = f64::ln(x);
     log10 = f64::log10(x);
     log2 = f64::log2(x);
     pow = f64::powf(x, y);
     sin = f64::sin(x);
-    atan2f = f32::atan2(y, x);
-    cosf = f32::cos(x);
-    expf = f32::exp(x);
-    log10f = f32::log10(x);
     log2f = f32::log2(x);
-    logf = f32::ln(x);
     powf = f32::powf(x, y);
-    sinf = f32::sin(x);
 }

@@ -16,8 +16,11 @@ pub(in crate::gpu) struct Device {
     pub driver: Arc<dyn Driver>,
     patch: Option<(String, String)>,
     /// By the text of their bodies.
-    modules: Mutex<HashMap<String, Arc<Resource>>>,
+    modules: Mutex<HashMap<String, Arc<ModuleSlot>>>,
 }
+
+/// Locked while its program compiles, which so holds up only those who want the same one.
+type ModuleSlot = Mutex<Option<Arc<Resource>>>;
 
 impl Device {
     pub fn new(api: Api, driver: Box<dyn Driver>, patch: Option<(String, String)>) -> Self {
@@ -26,13 +29,15 @@ impl Device {
 
     fn module(&self, body: &str) -> Result<Arc<Resource>> {
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(module) = modules.get(body) {
+        let slot = modules.entry(body.to_owned()).or_default().clone();
+        drop(modules);
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(module) = &*slot {
             return Ok(module.clone());
         }
         let text = Source::with_prelude(self.api, body);
         let module = Arc::new(Resource::new(&self.driver, Request::Module(&text))?);
-        modules.insert(body.to_owned(), module.clone());
-        Ok(module)
+        Ok(slot.insert(module).clone())
     }
 }
 
