@@ -1,6 +1,7 @@
 //! The `sweep` binary, run as a user would run it.
 
 mod bad_input;
+mod gpus;
 mod planted;
 mod real_files;
 mod results;

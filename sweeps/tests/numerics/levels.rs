@@ -1,12 +1,12 @@
 //! Every CPU level and thread count against the definition, in the manner of dav1d's checkasm.
 
+use twinproof::Spec;
 use twinproof::claim::Ground;
-use twinproof::{ClipPair, Spec};
 use twinproof_fixtures::Fixture;
 use twinproof_kernels::Cpu;
 
 use crate::cases::{
-    cells, check_cells, cpus, cpus_give, every_option, features, fixtures, modest_size, reference,
+    cells, check_cells, cpus, cpus_give, every_option, features, fixtures, reference, sized,
     verbose,
 };
 
@@ -15,15 +15,6 @@ const THREADS: [usize; 3] = [1, 2, 7];
 fn levels_give_the_reference(cells: &[(Fixture, Spec)], threads: &[usize]) {
     let cpus = cpus(threads);
     check_cells(cells, |clips, spec| cpus_give(&cpus, spec, clips, &reference(spec, clips).values));
-}
-
-/// The fixtures that `names` gives for a modest size, where they are in the domain.
-fn sized(spec: &Spec, names: impl Fn(usize, usize) -> Vec<String>) -> Vec<(Fixture, Spec)> {
-    let (width, height) = modest_size(spec);
-    let all = names(width, height).into_iter().flat_map(|name| fixtures(&[&name]));
-    all.filter(|fixture| spec.check(fixture.format()).is_ok())
-        .map(|fixture| (fixture, spec.clone()))
-        .collect()
 }
 
 #[test]
