@@ -51,6 +51,9 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
 
     /// Whether values are balls with error bounds, rather than machine numbers.
     const ENCLOSES: bool = false;
+    /// Whether values are balls whose centre is their midpoint, so that a stage which has its own
+    /// bound can compute its midpoint in plain binary64.
+    const HAS_F64_MIDPOINTS: bool = false;
     /// Whether values carry the sites that they passed through.
     const TAGGED: bool = false;
 

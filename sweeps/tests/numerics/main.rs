@@ -7,4 +7,5 @@ mod findings;
 mod golden;
 mod levels;
 mod recorded;
+mod ssimulacra2;
 mod traces;

@@ -4,7 +4,7 @@
 //! `docs/features/ssimulacra2.md` derives the figures of its bound.
 
 use crate::SiteKind;
-use crate::number::{Arithmetic, F32, Precision};
+use crate::number::{Arithmetic, F32, F64, Precision};
 use crate::run::Run;
 
 /// The bound holds for an argument that is known to within this share of itself.
@@ -13,8 +13,9 @@ const MOST_WIDTH: f64 = 1.0 / 1024.0;
 const ARGUMENT_SLOPE: f64 = 0.34;
 /// The same for a relative change of the seed.
 const SEED_SLOPE: f64 = 4e-4;
-/// The relative error of both steps' roundings.
-const ROUNDING: f64 = 2.75 * f32::UNIT;
+/// The relative error of both steps' roundings, in unit roundoffs.
+const ROUNDINGS: f64 = 2.75;
+const THIRD: f32 = 1.0 / 3.0;
 
 /// Within 3.5% of the cube root of any positive normal number.
 fn seed(x: f32) -> f32 {
@@ -25,11 +26,17 @@ fn seed(x: f32) -> f32 {
 #[inline]
 pub fn cube_root<A: Arithmetic>(run: &Run, x: F32<A>) -> F32<A> {
     let argument = x.spread();
-    let mut root = F32::from(seed(argument.centre as f32));
-    for _ in 0..2 {
+    let first = seed(argument.centre as f32);
+    let root = if A::HAS_F64_MIDPOINTS {
+        let step = |y: f64| (y + y + argument.centre / (y * y)) * f64::from(THIRD);
+        let root = step(step(first.into()));
+        let share = ARGUMENT_SLOPE * argument.radius / argument.centre + ROUNDINGS * f64::UNIT;
+        F64::from(root).cast().with_spread(share * root, 0.0)
+    } else {
         // Doubling is exact, so fusing it would change nothing.
-        root = (root + root + run.div("root.div", x, root * root)) * (1.0 / 3.0);
-    }
+        let step = |y: F32<A>| (y + y + run.div("root.div", x, y * y)) * THIRD;
+        step(step(first.into()))
+    };
     if !A::ENCLOSES {
         return root;
     }
@@ -46,7 +53,9 @@ pub fn cube_root<A: Arithmetic>(run: &Run, x: F32<A>) -> F32<A> {
         true => result.radius,
         false => result.radius + result.centre * reseeding(doubt),
     };
-    let share = ARGUMENT_SLOPE * argument.error / centre + reseeding(argument.error) + ROUNDING;
+    let share = ARGUMENT_SLOPE * argument.error / centre
+        + reseeding(argument.error)
+        + ROUNDINGS * f32::UNIT;
     root.with_spread(radius, share * result.centre)
 }
 

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::sync::Mutex;
 
 use super::blur::Blur;
+use super::pixel::{dissimilarity, edge_change, fourth_power};
 use crate::number::{Arithmetic, Cosine, F32, F64, System};
 use crate::run::{Plane, Run, Sum, each_row};
 
@@ -76,8 +77,8 @@ fn map_rows<A: Arithmetic>(
         run.row(format_args!("{name}_{place}"), y, row.iter().copied());
     }
     let columns = 0..reference.len();
-    let ssim: Vec<_> =
-        columns.clone().map(|x| dissimilarity(run, from_fn(|m| moments[m][x]), steadier)).collect();
+    let unclamped = |x: usize| dissimilarity(run, from_fn(|index| moments[index][x]), steadier);
+    let ssim: Vec<_> = columns.clone().map(|x| F64::zero().max(unclamped(x))).collect();
     run.row(format_args!("ssim_{place}"), y, ssim.iter().copied());
     let edge: Vec<_> = columns
         .map(|x| edge_change(run, [reference[x], distorted[x]], [moments[0][x], moments[1][x]]))
@@ -88,31 +89,8 @@ fn map_rows<A: Arithmetic>(
     let detail = edge.into_iter().map(|change| (-change).max(0.0)).collect();
     let maps: [Vec<_>; 3] = [ssim, artifact, detail];
     let fourth_powers =
-        maps.each_ref().map(|map| map.iter().map(|value| value.square().square()).collect());
+        maps.each_ref().map(|map| map.iter().map(|&value| fourth_power(value)).collect());
     [maps, fourth_powers]
-}
-
-/// 1 − SSIM, and at least 0. This metric's luminance term has no denominator.
-#[inline]
-fn dissimilarity<A: Arithmetic>(run: &Run, moments: [F32<A>; 5], steadier: f32) -> F64<A> {
-    let [mu_ref, mu_dis, ref_sq, dis_sq, ref_dis] = moments;
-    let shift = mu_ref - mu_dis;
-    let luminance = run.mul_then_add("ssim.luminance", -shift, shift, 1.0);
-    let covariance = run.mul_then_add("ssim.moment", -mu_ref, mu_dis, ref_dis);
-    let ref_variance = run.mul_then_add("ssim.moment", -mu_ref, mu_ref, ref_sq);
-    let dis_variance = run.mul_then_add("ssim.moment", -mu_dis, mu_dis, dis_sq);
-    let shared = run.store("ssim.store", covariance + covariance + steadier);
-    let total = run.total("ssim.total", [ref_variance, dis_variance, steadier.into()]);
-    let similarity = run.div("ssim.div", luminance.wide() * shared.wide(), total.wide());
-    F64::zero().max(1.0 - similarity)
-}
-
-/// The relative change in a pixel's distance from its local mean.
-#[inline]
-fn edge_change<A: Arithmetic>(run: &Run, pixels: [F32<A>; 2], means: [F32<A>; 2]) -> F64<A> {
-    let before = (pixels[0].wide() - means[0].wide()).abs();
-    let after = (pixels[1].wide() - means[1].wide()).abs();
-    run.div("edge.div", after + 1.0, before + 1.0) - 1.0
 }
 
 fn close<A: System>(

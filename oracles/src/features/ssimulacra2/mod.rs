@@ -8,6 +8,7 @@ mod colour;
 mod cube_root;
 mod gaussian;
 mod maps;
+mod pixel;
 mod score;
 mod transfer;
 mod weights;

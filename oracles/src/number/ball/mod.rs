@@ -156,6 +156,7 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
     type Value<P: Precision> = Ball<T, K>;
 
     const ENCLOSES: bool = true;
+    const HAS_F64_MIDPOINTS: bool = size_of::<T>() == size_of::<f64>();
 
     #[inline(always)]
     fn constant<P: Precision>(value: P) -> Ball<T, K> {

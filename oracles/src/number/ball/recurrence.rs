@@ -16,13 +16,16 @@ type Cycle = [f64; SPAN];
 /// Upper bounds on the sizes of the impulse responses, over a given number of steps.
 #[derive(Clone, Copy)]
 struct Responses {
-    /// From a rounding inside a cosine to that cosine, by age. Its size nearly repeats.
-    echoes: [Cycle; 3],
-    /// The greatest that any echo can be.
+    /// From a rounding inside the first cosine to that cosine, by age. Its size nearly repeats.
+    echo: Cycle,
+    /// The greatest that each cosine's echo can be, and the greatest of those.
+    amplitudes: [f64; 3],
     ceiling: f64,
     /// From an input to the output, at the ages before the delayed input cancels it.
     window: Cycle,
-    /// The same, summed over all later ages: stored coefficients do not quite cancel.
+    /// The window at age 0, which [`Self::seen_from`] takes out of it.
+    newest: f64,
+    /// From an input to the output, summed over all later ages: it does not quite cancel.
     tail: f64,
     /// From an input to the cosines, summed over them and over all ages.
     passage: f64,
@@ -35,19 +38,28 @@ impl Responses {
         let amplitude = |c: Cosine| 2.0 / (4.0 - f64::from(c.feedback).powi(2)).sqrt();
         // It outweighs the roundings of sums with one term for each step, here and in the lanes.
         let slack = SLACK + 4.0 * steps as f64 * f64::EPSILON;
-        let ceiling = cosines.map(amplitude).into_iter().fold(0.0, f64::max) * slack;
+        let amplitudes = cosines.map(|cosine| amplitude(cosine) * slack);
+        let ceiling = amplitudes.into_iter().fold(0.0, f64::max);
         // Each step below errs by under 8u·ceiling, and that echoes by at most the ceiling.
         let slip = 8.0 * f64::UNIT * ceiling * ceiling * steps as f64;
 
         let zeros = [0.0; SPAN];
-        let mut all = Self { echoes: [zeros; 3], ceiling, window: zeros, tail: 0.0, passage: 0.0 };
-        let (mut recent, mut states) = ([zeros; 3], [[1.0, 0.0]; 3]);
+        let mut all = Self {
+            echo: zeros,
+            amplitudes,
+            ceiling,
+            window: zeros,
+            newest: 0.0,
+            tail: 0.0,
+            passage: 0.0,
+        };
+        let (mut recent, mut states) = ([zeros; 3], [[1.0f64, 0.0]; 3]);
         for age in 0..steps {
             let (slot, mut combined) = (age % SPAN, 0.0);
+            all.echo[slot] = all.echo[slot].max((states[0][0].abs() + slip) * slack);
             for (k, cosine) in cosines.iter().enumerate() {
                 let [echo, before] = states[k];
                 states[k] = [f64::from(cosine.feedback) * echo - before, echo];
-                all.echoes[k][slot] = all.echoes[k][slot].max((echo.abs() + slip) * slack);
                 let delayed = std::mem::replace(&mut recent[k][slot], echo);
                 let response = f64::from(cosine.gain) * (echo + delayed);
                 all.passage += (response.abs() + 2.0 * slip) * slack;
@@ -62,7 +74,9 @@ impl Responses {
     /// Indexed by the slot of an earlier step, as seen from the step in `slot`.
     fn seen_from(self, slot: usize) -> Self {
         let turned = |by_age: Cycle| from_fn(|earlier| by_age[(slot + SPAN - earlier) % SPAN]);
-        Self { echoes: self.echoes.map(turned), window: turned(self.window), ..self }
+        let mut window: Cycle = turned(self.window);
+        let newest = std::mem::take(&mut window[slot]);
+        Self { echo: turned(self.echo), window, newest, ..self }
     }
 }
 
@@ -72,9 +86,11 @@ struct Lane<T> {
     input_errors: Cycle,
     /// Each cosine one step ago, then two.
     earlier: [[T; 2]; 3],
-    /// The bounds on each cosine's roundings so far, summed by slot.
-    roundings: [Cycle; 3],
+    /// The bounds on the first cosine's roundings so far, summed by slot, and in all.
+    roundings: Cycle,
     all_roundings: f64,
+    /// The echoes of the other two cosines' roundings, each taken at its amplitude: they are small.
+    minor_echoes: f64,
     /// The sizes of all the results so far, which bound the midpoints' own slips.
     all_sizes: f64,
     worst_radius: f64,
@@ -96,7 +112,8 @@ impl<T: Midpoint> BallRecurrence<T> {
             inputs: [zero; SPAN],
             input_errors: [0.0; SPAN],
             earlier: [[zero; 2]; 3],
-            roundings: [[0.0; SPAN]; 3],
+            roundings: [0.0; SPAN],
+            minor_echoes: 0.0,
             all_roundings: 0.0,
             all_sizes: 0.0,
             worst_radius: 0.0,
@@ -132,12 +149,15 @@ impl<T: Midpoint> Lane<T> {
         responses: &Responses,
     ) -> Ball<T, K> {
         let size = |x: T| x.approximate().abs();
-        self.worst_radius = self.worst_radius.max(input.radius());
-        self.worst_error = self.worst_error.max(input.error[0]);
+        self.worst_radius = greater(self.worst_radius, input.radius());
+        self.worst_error = greater(self.worst_error, input.error[0]);
+        // This step's entries are added apart, so that no wide load waits for a narrow store.
+        let earlier_error =
+            weigh(&responses.window, &self.input_errors) + weigh(&responses.echo, &self.roundings);
         self.input_errors[slot] = input.error[0];
         let pair = std::mem::replace(&mut self.inputs[slot], input.mid).add(input.mid).0;
 
-        let (mut sizes, mut step_size) = ([[0.0; 4]; 3], size(pair));
+        let mut sizes = [[0.0; 4]; 3];
         for (k, &[gain, feedback]) in coefficients.iter().enumerate() {
             let [last, before] = self.earlier[k];
             let (fed, fed_back) = (gain.mul(pair).0, feedback.mul(last).0);
@@ -145,8 +165,10 @@ impl<T: Midpoint> Lane<T> {
             let next = partial.add(before.neg()).0;
             self.earlier[k] = [next, last];
             sizes[k] = [size(fed), size(fed_back), size(partial), size(next)];
-            step_size += (sizes[k][0] + sizes[k][1]) + (sizes[k][2] + sizes[k][3]);
         }
+        let cosine_sizes: [f64; 3] =
+            from_fn(|k| (sizes[k][0] + sizes[k][1]) + (sizes[k][2] + sizes[k][3]));
+        let step_size = (size(pair) + cosine_sizes[0]) + (cosine_sizes[1] + cosine_sizes[2]);
         let first_two = self.earlier[0][0].add(self.earlier[1][0]).0;
         let mid = first_two.add(self.earlier[2][0]).0;
 
@@ -157,30 +179,43 @@ impl<T: Midpoint> Lane<T> {
             + 4.0 * responses.ceiling * T::SLIP * self.all_sizes;
         // No cosine was evaluated further than `drift` from its midpoint, so no result of this step
         // is further than `near` from its own.
-        let drift =
-            radius + responses.passage * self.worst_error + responses.ceiling * self.all_roundings;
+        let drift = radius
+            + responses.passage * self.worst_error
+            + responses.ceiling * self.all_roundings
+            + self.minor_echoes;
         let near = 4.0 * (drift + self.worst_radius + self.worst_error)
             + 8.0 * (f32::UNIT * step_size + f32::UNDERFLOW);
 
-        let mut error =
-            weigh(&responses.window, &self.input_errors) + responses.tail * self.worst_error;
-        let pair_rounding = f32::half_ulp(size(pair) + near);
-        for (k, results) in sizes.iter().enumerate() {
-            let of_pair = size(coefficients[k][0]) * pair_rounding;
-            let rounding = results.iter().fold(of_pair, |sum, x| sum + f32::half_ulp(x + near));
-            error += weigh(&responses.echoes[k], &self.roundings[k])
-                + responses.echoes[k][slot] * rounding;
-            self.roundings[k][slot] += rounding;
-            self.all_roundings += rounding;
+        let pair_size = size(pair) + near;
+        let of_pair = |k: usize| size(coefficients[k][0]) * pair_size;
+        let rounding =
+            sizes[0].iter().fold(f32::UNIT * of_pair(0), |sum, x| sum + f32::half_ulp(x + near));
+        self.roundings[slot] += rounding;
+        self.all_roundings += rounding;
+        for k in 1..3 {
+            let all_sizes = of_pair(k) + cosine_sizes[k] + 4.0 * near;
+            self.minor_echoes +=
+                responses.amplitudes[k] * (f32::UNIT * all_sizes + 4.0 * f32::UNDERFLOW);
         }
-        error +=
-            f32::half_ulp(size(first_two) + 4.0 * near) + f32::half_ulp(size(mid) + 4.0 * near);
+        let of_total = f32::UNIT * (size(first_two) + size(mid) + 8.0 * near);
+        let of_inputs = responses.newest * input.error[0] + responses.tail * self.worst_error;
+        let error = earlier_error
+            + of_inputs
+            + responses.echo[slot] * rounding
+            + self.minor_echoes
+            + of_total;
 
         match self.all_sizes + 4.0 * near <= f32::LARGEST {
             true => Ball::new(mid, radius * SLACK, [error * SLACK; K], false),
             false => Ball::unbounded(mid, radius * SLACK, false),
         }
     }
+}
+
+/// `f64::max` without its cost of looking for NaN.
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// A dot product in two halves, which vectorises.
