@@ -38,12 +38,13 @@ impl Formula {
         let [a1, a2] = stretch(run, [a1, a2], mean(plain));
         let chromas = [magnitude(run, a1, b1), magnitude(run, a2, b2)];
         let hues = [hue::angle(run, a1, b1), hue::angle(run, a2, b2)];
+        let mean_chroma = mean(chromas);
 
         let lightness = self.lightness(run, [l1, l2]);
         let chroma = self.chroma(run, chromas);
         let [hue, rotation, delta_e] = hue::along_shorter_arc(run, hues, |turn, mean_hue| {
-            let hue = self.hue(run, chord(run, chromas, has_grey, turn), mean(chromas), mean_hue);
-            let rotation = hue::rotation(run, mean(chromas), mean_hue);
+            let hue = self.hue(run, chord(run, chromas, has_grey, turn), mean_chroma, mean_hue);
+            let rotation = hue::rotation(run, mean_chroma, mean_hue);
             [hue, rotation, distance(run, [lightness, chroma, hue], rotation)]
         });
         [lightness, chroma, hue, rotation, delta_e]
@@ -83,7 +84,7 @@ impl Formula {
 }
 
 fn mean<A: Arithmetic>([first, second]: [F32<A>; 2]) -> F32<A> {
-    (first + second) / 2.0
+    (first + second) * 0.5
 }
 
 /// √(a² + b²). The squares are exact in binary64.
@@ -98,7 +99,7 @@ fn stretch<A: Arithmetic>(run: &Run, a: [F32<A>; 2], mean_chroma: F32<A>) -> [F3
     a.map(|a| {
         run.store(
             "stretch.store",
-            run.mul_then_add("stretch.madd", (a / 2.0).wide(), gain, a.wide()),
+            run.mul_then_add("stretch.madd", (a * 0.5).wide(), gain, a.wide()),
         )
     })
 }
@@ -112,7 +113,7 @@ fn chord<A: Arithmetic>(
 ) -> F32<A> {
     let turn = run.branch("chord.grey", has_grey, F32::zero, || turn);
     let diameter = 2.0 * run.sqrt("chord.sqrt", (chromas[0] * chromas[1]).wide());
-    let chord = diameter * run.sin("chord.sin", turn.wide() / 2.0);
+    let chord = diameter * run.sin("chord.sin", turn.wide() * 0.5);
     run.store("chord.store", no_larger_than(chord, diameter))
 }
 

@@ -30,12 +30,12 @@ pub fn along_shorter_arc<A: Arithmetic, T: Arms>(
 ) -> T {
     let (turn, total) = (second - first, first + second);
     let through_zero = |lap: f64| {
-        let mean = run.store("arc.store", (total.wide() + TAU) / 2.0);
+        let mean = run.store("arc.store", (total.wide() + TAU) * 0.5);
         rest(run.store("arc.store", turn.wide() + lap), mean)
     };
     let wrapped =
         || run.branch("arc.sense", second.le(first), || through_zero(TAU), || through_zero(-TAU));
-    run.branch("arc.wrap", turn.abs().wide().le(PI), || rest(turn, total / 2.0), wrapped)
+    run.branch("arc.wrap", turn.abs().wide().le(PI), || rest(turn, total * 0.5), wrapped)
 }
 
 pub struct Harmonics {
