@@ -58,14 +58,18 @@ pub(super) fn run_all(
         }
         let only_has_to_run =
             settings.baseline.is_some_and(|own| own.index == index && !own.is_under_contract);
+        // An outside build need not have every feature, unless a gate asks for this one by name.
+        let is_demanded = settings.required.is_some()
+            && !settings.features_by_default
+            && departure(spec, format).is_none();
         let contract = Contract {
             required: settings.required.filter(|_| !only_has_to_run),
             is_probe: backend.is_probe() || only_has_to_run,
             may_refuse: matches!(findings, Err(Error::Refused(_)))
                 || backend.declines(spec)
-                || is_outside
+                || (is_outside && !is_demanded)
                 // It ran, so a refusal is the baseline's.
-                || outcome.is_ok(),
+                || (outcome.is_ok() && !is_demanded),
         };
         Cell::new(backend, outcome.as_ref().ok(), findings, &debug_terms, judgement, contract)
     };

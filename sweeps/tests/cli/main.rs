@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod gpus;
+mod outside;
 mod planted;
 mod real_files;
 mod results;

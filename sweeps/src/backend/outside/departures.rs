@@ -4,7 +4,7 @@
 use twinproof::{Feature, Format, Layout, Spec};
 
 pub const ODD_CHROMA: &str =
-    "upstream rounds odd chroma sizes down, where the reference rounds them up";
+    "upstream rounds odd chroma sizes down, and the reference rounds them up";
 
 /// What upstream does otherwise for this feature on clips of `format`, if anything.
 pub fn departure(spec: &Spec, format: Format) -> Option<&'static str> {

@@ -128,7 +128,7 @@ impl Outside {
                     && (&again.values, &again.holes) != (&scores.values, &scores.holes)
                 {
                     scores.repeatable = false;
-                    let cause = "the runs had different heap fills, so it reads unwritten memory or has a race";
+                    let cause = "the runs had different heap fills: it reads memory that it never wrote, or has a race";
                     scores.remarks.insert(0, cause.to_owned());
                 }
             }
