@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 
 use super::{Matrix, ORDER, square_matrix};
-use crate::number::{Arithmetic, F64, Precision, Real, SLACK, Spread};
+use crate::number::{Arithmetic, F64, Hardware, Precision, Real, SLACK, Spread};
 
 /// Convergence is quadratic, so 256 bits take about a third of these.
 const MOST_SWEEPS: usize = 40;
@@ -33,7 +33,7 @@ impl<A: Arithmetic> Spectrum<A> {
     /// of VᵀKV are within ‖VᵀKV − D‖ of D's, rank by rank. By Ostrowski's theorem each is K's, times
     /// a factor within ‖VᵀV − I‖ of 1.
     pub fn of(matrix: Matrix<F64<A>>) -> Self {
-        let (guesses, vectors): (Vec<_>, Matrix<_>) = jacobi(&matrix).into_iter().unzip();
+        let (guesses, vectors): (Vec<_>, Matrix<_>) = guesses(&matrix).into_iter().unzip();
         let images: Matrix<_> = vectors.iter().map(|vector| applied(&matrix, vector)).collect();
         let departure = |others: &Matrix<F64<A>>, diagonal: &[F64<A>]| {
             let differences = square_matrix(|i, j| {
@@ -78,12 +78,26 @@ impl<A: Arithmetic> Spectrum<A> {
     }
 }
 
-/// Guesses of the eigenvalues with their vectors, from the least.
-fn jacobi<A: Arithmetic>(matrix: &Matrix<F64<A>>) -> Vec<(F64<A>, Vec<F64<A>>)> {
-    let mut rest = square_matrix(|i, j| midpoint(matrix[i][j]));
+/// An eigenvalue and its vector.
+type Pair<A> = (F64<A>, Vec<F64<A>>);
+
+/// Guesses to the precision of the tier, from the least.
+fn guesses<A: Arithmetic>(matrix: &Matrix<F64<A>>) -> Vec<Pair<A>> {
+    let precision = (F64::<A>::from(1.0) / 3.0).spread().radius;
+    if precision < f64::UNIT / 4.0 {
+        return jacobi(square_matrix(|i, j| midpoint(matrix[i][j])), precision);
+    }
+    // Binary64 midpoints need no balls around them.
+    let centres = square_matrix(|i, j| F64::<Hardware>::from(matrix[i][j].spread().centre));
+    let ball = |x: F64<Hardware>| F64::from(x.get());
+    let pairs = jacobi(centres, precision).into_iter();
+    pairs.map(|(value, vector)| (ball(value), vector.into_iter().map(ball).collect())).collect()
+}
+
+/// Rotates until every entry off the diagonal is under `precision` of the whole.
+fn jacobi<A: Arithmetic>(mut rest: Matrix<F64<A>>, precision: f64) -> Vec<Pair<A>> {
     let mut vectors = square_matrix(|i, j| F64::from(f64::from(i == j)));
-    let tier_precision = (F64::<A>::from(1.0) / 3.0).spread().radius;
-    let negligible = tier_precision * norm(rest.iter().flatten().copied().map(size));
+    let negligible = precision * norm(rest.iter().flatten().copied().map(size));
     for _ in 0..MOST_SWEEPS {
         let mut has_converged = true;
         for (p, q) in (0..ORDER).flat_map(|q| (0..q).map(move |p| (p, q))) {
