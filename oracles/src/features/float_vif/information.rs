@@ -65,7 +65,6 @@ impl Channel {
         sigma12: F32<A>,
     ) -> [F32<A>; 2] {
         let kept = || {
-            // A negative covariance keeps nothing, which a gain of zero gives too.
             let sigma12 = sigma12.max(0.0);
             let divisor = sigma1_sq + self.epsilon;
             let gain = floored(
@@ -83,7 +82,8 @@ impl Channel {
                 floored(run.div("num.div", signal, disturbance), signal, disturbance, self.noise);
             self.logarithm.of(run, run.store("num.store", 1.0 + ratio))
         };
-        let num = run.branch("gain.no_distorted", sigma2_sq.lt(self.epsilon), F32::zero, kept);
+        let is_lost = sigma2_sq.lt(self.epsilon) | sigma12.lt(0.0);
+        let num = run.branch("gain.lost", is_lost, F32::zero, kept);
         let ratio: F64<A> = run.div("den.div", sigma1_sq.wide(), self.noise);
         [num, self.logarithm.of(run, run.store("den.store", 1.0 + ratio))]
     }

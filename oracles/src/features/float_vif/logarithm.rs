@@ -3,7 +3,7 @@
 //! Its real function is L(2ᵏ·(1 + t)) = k + P(t) for 0 ≤ t < 1, where P is a polynomial of degree
 //! 8 with no constant term. P(1) is not quite 1, so L jumps a little at each power of two.
 
-use crate::number::{F32, Precision, SLACK, System};
+use crate::number::{F32, F64, Precision, SLACK, Spread, System};
 use crate::run::Run;
 
 /// From t⁸ down to t. The reference reads each as binary64 and stores it in binary32.
@@ -20,6 +20,9 @@ const COEFFICIENTS: [f64; 8] = [
 
 /// At least (1 + t)·|P′(t)|, the slope of L against ln x. A test proves it.
 const SLOPE: f64 = 1.45;
+
+/// 2⁻⁶⁴: a relative radius that binary64 balls nearly always pass, and the finer tiers do not.
+const WIDE: f64 = f64::UNIT / 2048.0;
 
 pub struct Logarithm {
     coefficients: Vec<f32>,
@@ -42,12 +45,31 @@ impl Logarithm {
     }
 
     /// L(x), where neither the true nor the evaluated `x` is below 1.
+    #[inline]
     pub fn of<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
+        if !A::ENCLOSES {
+            return self.evaluate(run, x);
+        }
+        let mut spread = x.spread();
+        if !spread.centre.is_finite() || spread.radius < spread.centre * WIDE {
+            return self.enclose(spread, self.evaluate(run, x.with_spread(0.0, 0.0)));
+        }
+        // A ball this wide gains little from a finer midpoint, so plain binary64 will do. Its
+        // roundings are those of binary32, scaled by the ratio of the two units.
+        spread.radius += spread.centre * f64::EPSILON;
+        let (exponent, scale) = split(spread.centre);
+        let t = spread.centre * scale - 1.0;
+        let fraction = self.coefficients.iter().fold(0.0, |sum, &c| (sum + f64::from(c)) * t);
+        let slip = self.rounding_up_to(spread.centre.max(2.0)) * (f64::UNIT / f32::UNIT);
+        let log = F64::<A>::from(f64::from(exponent) + fraction).cast();
+        self.enclose(spread, log.with_spread(slip, 0.0))
+    }
+
+    fn evaluate<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
         let centre = x.spread().centre;
         let (exponent, mantissa) = if centre.is_finite() {
-            let exponent = binade(centre).min(127);
-            // In balls this is the midpoint alone; `enclose` then accounts for the spread.
-            (exponent, x.with_spread(0.0, 0.0) / f32::from_bits((127 + exponent as u32) << 23))
+            let (exponent, scale) = split(centre);
+            (exponent, x * scale as f32)
         } else {
             // The reference splits the bits of an infinity or a quiet NaN like any others.
             (128, F32::from(if centre.is_nan() { 1.5 } else { 1.0 }))
@@ -55,15 +77,20 @@ impl Logarithm {
         let t = mantissa - 1.0;
         let horner = |sum, &coefficient: &f32| run.mul_then_add("log2.horner", sum, t, coefficient);
         let fraction = self.coefficients[1..].iter().fold(self.coefficients[0].into(), horner) * t;
-        let log = F32::from_integer(exponent) + fraction;
-        if A::ENCLOSES { self.enclose(x, log) } else { log }
+        F32::from_integer(exponent) + fraction
+    }
+
+    /// The roundings of Horner's rule and of k + P(t), for any argument up to `most`. The split
+    /// into k and t is exact. So is k + P(t) for k = 0, and otherwise it is below 2k + 1.
+    #[inline]
+    fn rounding_up_to(&self, most: f64) -> f64 {
+        self.rounding * (most - 1.0).min(1.0) + f32::UNIT * 2.0 * f64::from(binade(most))
     }
 
     /// Between points of at least m that are d apart, L moves by at most `SLOPE`·ln(1 + d/m), plus
-    /// a jump for each power of two between them. The evaluation's split into k and t is exact, so
-    /// it adds only the roundings of Horner's rule and of k + P(t).
-    fn enclose<A: System>(&self, x: F32<A>, at_midpoint: F32<A>) -> F32<A> {
-        let x = x.spread();
+    /// a jump for each power of two between them.
+    #[inline]
+    fn enclose<A: System>(&self, x: Spread, at_midpoint: F32<A>) -> F32<A> {
         let most = |width: f64| (x.centre + width) * SLACK;
         let moved = |distance: f64, width: f64| {
             if !most(width).is_finite() {
@@ -75,9 +102,7 @@ impl Logarithm {
             SLOPE * growth + self.jump * f64::from(binade(most(width)) - binade(least))
         };
         let width = x.radius + x.error;
-        let largest_t = (most(width) - 1.0).min(1.0);
-        // k + P(t) is exact for k = 0, and otherwise below 2k + 1.
-        let rounding = self.rounding * largest_t + f32::UNIT * 2.0 * f64::from(binade(most(width)));
+        let rounding = self.rounding_up_to(most(width));
         let radius = at_midpoint.spread().radius + moved(x.radius, x.radius);
         at_midpoint.with_spread(radius * SLACK, (moved(x.error, width) + rounding) * SLACK)
     }
@@ -86,6 +111,11 @@ impl Logarithm {
 /// ⌊log₂ x⌋, and 0 below 1.
 fn binade(x: f64) -> i32 {
     (x.max(1.0).to_bits() >> 52) as i32 - 1023
+}
+
+/// k and 2⁻ᵏ.
+fn split(x: f64) -> (i32, f64) {
+    (binade(x), f64::from_bits((1023u64.saturating_sub(binade(x) as u64)) << 52))
 }
 
 #[cfg(test)]
@@ -111,14 +141,16 @@ mod tests {
     fn the_bound_holds_across_every_power_of_two() {
         let run = Run::new(Vec::new(), Replay::default());
         let logarithm = Logarithm::new(&run);
-        for exponent in 0..40 {
+        for (exponent, blur) in (0..40).flat_map(|exponent| [(exponent, 0.0), (exponent, 1e-15)]) {
             let power = 2f32.powi(exponent);
             let near =
                 [power.next_down().max(1.0), power, power.next_up(), power * 1.5, power * 9.0];
             for (truth, evaluated) in near.into_iter().flat_map(|a| near.map(|b| (a, b))) {
                 let error = (f64::from(truth) - f64::from(evaluated)).abs();
-                let ball =
-                    logarithm.of(&run, F32::<Balls<f64>>::from(truth).with_spread(0.0, error));
+                let ball = logarithm.of(
+                    &run,
+                    F32::<Balls<f64>>::from(truth).with_spread(blur * f64::from(truth), error),
+                );
                 let point = logarithm.of(&run, F32::<Hardware>::from(evaluated)).get();
                 let enclosure = Balls::<f64>::enclosure::<f32>(ball.0);
                 assert!(
