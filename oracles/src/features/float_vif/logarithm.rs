@@ -44,7 +44,7 @@ impl Logarithm {
         Self { coefficients, jump, rounding }
     }
 
-    /// L(x), where neither the true nor the evaluated `x` is below 1.
+    /// L(x), where neither the true nor the evaluated `x` is below 1, so neither L is negative.
     #[inline]
     pub fn of<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
         if !A::ENCLOSES {
