@@ -105,3 +105,14 @@ fn vacuous_cells_are_flagged() {
         assert_eq!(evaluate(spec, "scene").vacuous, None, "{spec}");
     }
 }
+
+#[test]
+#[ignore = "long"]
+fn cambi_passes_its_exact_sum_limit_only_at_4k() {
+    let sum = |fixture| site(&evaluate("cambi", fixture), "topk.sum").exact_sum.unwrap();
+    let under = sum("band10-1920x1080-1f");
+    assert!(under.holds() && under.magnitude > 0.0);
+    let past = sum("band10-3840x2160-1f");
+    assert!(!past.holds());
+    assert_eq!(past.limit(), 2f64.powi(29));
+}

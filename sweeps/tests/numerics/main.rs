@@ -9,3 +9,4 @@ mod levels;
 mod recorded;
 mod ssimulacra2;
 mod traces;
+mod vif_and_cambi;
