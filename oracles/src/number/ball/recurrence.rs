@@ -192,8 +192,8 @@ impl<T: Midpoint> Lane<T> {
             sizes[0].iter().fold(f32::UNIT * of_pair(0), |sum, x| sum + f32::half_ulp(x + near));
         self.roundings[slot] += rounding;
         self.all_roundings += rounding;
-        for k in 1..3 {
-            let all_sizes = of_pair(k) + cosine_sizes[k] + 4.0 * near;
+        for (k, cosine_size) in cosine_sizes.into_iter().enumerate().skip(1) {
+            let all_sizes = of_pair(k) + cosine_size + 4.0 * near;
             self.minor_echoes +=
                 responses.amplitudes[k] * (f32::UNIT * all_sizes + 4.0 * f32::UNDERFLOW);
         }
