@@ -8,5 +8,6 @@ mod golden;
 mod levels;
 mod recorded;
 mod ssimulacra2;
+mod similarity;
 mod traces;
 mod vif_and_cambi;
