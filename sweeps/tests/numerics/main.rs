@@ -7,7 +7,7 @@ mod findings;
 mod golden;
 mod levels;
 mod recorded;
-mod ssimulacra2;
 mod similarity;
+mod ssimulacra2;
 mod traces;
 mod vif_and_cambi;
