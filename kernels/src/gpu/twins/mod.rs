@@ -1,5 +1,6 @@
 //! Each feature's launches. Its kernels are in `device/twins/`, and its closing steps in `host`.
 
+mod prescale;
 mod squares;
 
 mod adm;
