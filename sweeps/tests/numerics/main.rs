@@ -1,11 +1,13 @@
 //! The extractors, the definitions and libvmaf's values, held to each other for every feature of
 //! the catalogue. The ignored tests are long or need outside clips; `docs/testing.md` lists them.
 
+mod adm;
 mod bounds;
 mod cases;
 mod findings;
 mod golden;
 mod levels;
+mod psnr_hvs;
 mod recorded;
 mod similarity;
 mod ssimulacra2;
