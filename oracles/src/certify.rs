@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use twinproof::{ClipPair, Result, Spec};
 
 use crate::number::{Balls, DoubleDouble, Mpfr};
-use crate::run::{Record, Recorded, SiteLogs};
+use crate::run::{Record, Recorded, Rows, SiteLogs};
 use crate::{Certificate, CertifiedTerm, Enclosure, Replay, Tier, features};
 
 /// An oracle is sharp when its radius is at most this share of the bound.
@@ -29,6 +29,23 @@ pub fn certify(spec: &Spec, clips: &dyn ClipPair, tier: Option<Tier>) -> Result<
         }
     }
     Ok(certificate)
+}
+
+/// The oracle and the bound of one value of a plane, by its column and row.
+#[doc(hidden)]
+pub fn certify_sample(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    frame: usize,
+    plane: &str,
+    (x, y): (usize, usize),
+) -> Result<Option<Enclosure>> {
+    let replay = Replay { traced_frame: Some(frame), ..Replay::default() };
+    let planes = run(spec, clips, Tier::F64, &replay)?.0.planes;
+    Ok(planes.into_iter().find(|(name, ..)| name == plane).and_then(|(.., rows)| match rows {
+        Rows::Real(rows) => Some(rows.get(y)?.get(x)?.enclosure()),
+        Rows::Integer(rows) => Some(Enclosure::integer((*rows.get(y)?.get(x)?).into())),
+    }))
 }
 
 pub(crate) fn run(

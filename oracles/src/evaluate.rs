@@ -6,19 +6,36 @@ use std::sync::Arc;
 use twinproof::trace::{Grid, TermValue, Trace};
 use twinproof::{ClipPair, Error, Key, Result, Series, Spec, Values};
 
-use crate::number::{Hardware, SiteSet};
+use crate::alter::altered_spec;
+use crate::number::{Altered, Hardware, SiteSet, on_own_thread};
 use crate::run::{Record, Recorded, Rows, SiteLogs};
 use crate::{Evaluation, Replay, Term, features};
 
 /// Evaluates the definition of `spec` in machine arithmetic, or refuses outside its domain.
 pub fn evaluate(spec: &Spec, clips: &dyn ClipPair, replay: &Replay) -> Result<Evaluation> {
     let (record, logs) = run(spec, clips, replay)?;
-    let terms = terms(&record, &logs);
+    evaluation(spec, clips, replay, &record, &logs)
+}
+
+pub(crate) fn evaluation(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    replay: &Replay,
+    record: &Record,
+    logs: &SiteLogs,
+) -> Result<Evaluation> {
+    let terms = terms(record, logs);
+    let mut keys = spec.keys(clips.format());
+    if replay.is_altered() {
+        // A twin that ignores an option lacks the outputs which that option adds.
+        let given = altered_spec(spec, &replay.alterations)?.keys(clips.format());
+        keys.retain(|key| given.iter().any(|other| other.stem == key.stem));
+    }
     Ok(Evaluation {
-        values: outputs(&spec.keys(clips.format()), &terms, record.frames)?,
+        values: outputs(&keys, &terms, record.frames)?,
         sites: logs.reports(replay.softfloat),
-        vacuous: vacuous(&record),
-        trace: replay.traced_frame.map(|frame| trace(&record, &terms, frame)).unwrap_or_default(),
+        vacuous: vacuous(record),
+        trace: replay.traced_frame.map(|frame| trace(record, &terms, frame)).unwrap_or_default(),
         terms,
     })
 }
@@ -29,6 +46,12 @@ pub(crate) fn run(
     replay: &Replay,
 ) -> Result<(Record, SiteLogs)> {
     match replay.softfloat {
+        _ if replay.is_altered() => {
+            let run = || features::run::<Altered>(spec, clips, replay);
+            let ((record, logs), tape) =
+                on_own_thread(&replay.alterations, replay.surveyed.is_some(), run)?;
+            Ok((Record { tape, ..record }, logs))
+        }
         false => features::run::<Hardware>(spec, clips, replay),
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
         true => features::run::<crate::number::SoftFloat>(spec, clips, replay),

@@ -13,9 +13,11 @@ mod results;
 mod run;
 
 #[doc(hidden)]
+pub mod alter;
+#[doc(hidden)]
 pub mod check;
 
-pub use certify::certify;
+pub use certify::{certify, certify_sample};
 pub use evaluate::evaluate;
 pub use replay::{Library, Replay};
 pub use results::{

@@ -1,5 +1,7 @@
 //! How to evaluate a definition in machine arithmetic.
 
+use crate::alter::{Alteration, Change};
+
 /// A math library.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -24,4 +26,15 @@ pub struct Replay {
     /// Keeps every term of this frame, planes included.
     #[doc(hidden)]
     pub traced_frame: Option<usize>,
+    /// Departures from the definition. With any, the replay keeps to one thread.
+    #[doc(hidden)]
+    pub alterations: Vec<Alteration>,
+    /// In a survey: the other ways in which each reduction is done too.
+    pub(crate) surveyed: Option<Vec<Vec<Change>>>,
+}
+
+impl Replay {
+    pub(crate) fn is_altered(&self) -> bool {
+        !self.alterations.is_empty() || self.surveyed.is_some()
+    }
 }

@@ -3,8 +3,17 @@
 
 use twinproof::{ClipPair, Frame, Result, Spec};
 
+use crate::alter::{Cause, Variant};
 use crate::number::{F32, F64, System};
 use crate::run::{Plane, Run, each_row};
+
+pub const UNSCALED: Variant = Variant {
+    site: "samples.scale",
+    name: "unscaled",
+    cause: Cause::Constant,
+    twin: "the samples are not brought to the 8-bit scale",
+    remedy: "divide each sample by 2^(depth − 8)",
+};
 
 pub fn define<A: System>(run: &Run, _: &Spec, clips: &dyn ClipPair) -> Result<()> {
     run.each_frame(clips, |reference, distorted| {
@@ -15,8 +24,9 @@ pub fn define<A: System>(run: &Run, _: &Spec, clips: &dyn ClipPair) -> Result<()
 
 fn moments<A: System>(run: &Run, side: &str, frame: &Frame) {
     let (format, luma) = (frame.format(), Plane::samples(frame, 0));
+    let depth = if run.takes(&UNSCALED) { 8 } else { format.depth() };
     let powers = |y| {
-        let samples = luma.scaled_row::<A>(y, format.depth(), 0.0);
+        let samples = luma.scaled_row::<A>(y, depth, 0.0);
         let squares: Vec<F32<A>> =
             samples.iter().map(|x| run.store("square.store", x.square())).collect();
         run.row(format_args!("square_{side}"), y, squares.iter().copied());

@@ -29,17 +29,28 @@ mod vif;
 use twinproof::{ClipPair, Error, Feature, Result, Spec};
 
 use crate::Replay;
+use crate::alter::{Variant, altered_spec};
 use crate::number::System;
 use crate::run::{Record, Run, SiteLogs};
 
 /// The planes' names in terms: `sse_y`, `blur_cb`.
 const PLANES: [&str; 3] = ["y", "cb", "cr"];
 
+/// Every other route that a definition offers.
+pub const VARIANTS: &[&Variant] = &[
+    &motion::BLUR_EACH_FRAME,
+    &float_moment::UNSCALED,
+    &float_vif::OLDER_TAPS,
+    &float_vif::LIBRARY_LOGARITHM,
+];
+
 pub fn run<A: System>(
     spec: &Spec,
     clips: &dyn ClipPair,
     replay: &Replay,
 ) -> Result<(Record, SiteLogs)> {
+    let keys = spec.keys(clips.format());
+    let spec = &altered_spec(spec, &replay.alterations)?;
     spec.check(clips.format())?;
     let define = match spec.feature() {
         Feature::Psnr => psnr::define::<A>,
@@ -62,7 +73,8 @@ pub fn run<A: System>(
         Feature::SpeedTemporal => speed_temporal::define::<A>,
         other => return Err(Error::Refused(format!("{other} has no definition"))),
     };
-    let run = Run::new(spec.keys(clips.format()), replay.clone());
+    let run = Run::new(keys, replay.clone());
     define(&run, spec, clips)?;
+    run.check_alterations()?;
     Ok(run.into_parts())
 }

@@ -8,6 +8,7 @@ use twinproof::{ClipPair, Feature, Result, Spec};
 
 use super::PLANES;
 use super::motion_shaping::Shaping;
+use crate::alter::{Cause, Variant};
 use crate::number::{Arithmetic, F64, System};
 use crate::run::{At, Edge, Plane, Run, each_row};
 
@@ -19,6 +20,14 @@ const V2_STEMS: [&str; 3] = [
     "VMAF_integer_feature_motion2_v2_score",
     "VMAF_integer_feature_motion3_v2_score",
 ];
+
+pub const BLUR_EACH_FRAME: Variant = Variant {
+    site: "blur.input",
+    name: "blur-each-frame",
+    cause: Cause::Rounding,
+    twin: "each frame is blurred and rounded before the two are subtracted",
+    remedy: "subtract the frames first, and blur their difference",
+};
 
 pub fn define<A: System>(run: &Run, spec: &Spec, clips: &dyn ClipPair) -> Result<()> {
     let (format, shaping) = (clips.format(), Shaping::new(spec));
@@ -70,14 +79,9 @@ fn blurred_sad(
 ) -> u64 {
     let taps_q16 = run.table("blur.taps", [3571i64, 16004, 26386, 16004, 3571]);
     let border = run.border("blur.border", Edge::Mirror, Edge::Mirror);
-    let row_sad = |y| {
+    let blur = |y, columns: Vec<i64>| -> Vec<i32> {
         let at = |x| At { part, x, y };
-        let (before, after) =
-            (earlier.rows_around(y, 2, border), current.rows_around(y, 2, border));
-        let down_q8 = (0..earlier.width()).map(|x| {
-            let differences =
-                before.iter().zip(&after).map(|(a, b)| i64::from(a[x]) - i64::from(b[x]));
-            let sum = differences.zip(&taps_q16).map(|(difference, tap)| difference * tap).sum();
+        let down_q8 = columns.into_iter().enumerate().map(|(x, sum)| {
             run.narrow::<i32>("down.store", run.round_shift("down.shift", sum, depth), at(x))
         });
         let padded = border.pad(&down_q8.collect::<Vec<_>>(), 2, 2);
@@ -86,10 +90,25 @@ fn blurred_sad(
                 window.iter().zip(&taps_q16).map(|(&value, tap)| i64::from(value) * tap).sum();
             run.narrow::<i32>("across.store", run.round_shift("across.shift", sum, 16), at(x))
         });
-        let blurred_q8: Vec<i32> = blurred_q8.collect();
+        blurred_q8.collect()
+    };
+    let column_sums = |plane: &Plane<u16>, y| {
+        let mut sums = vec![0; plane.width()];
+        for (row, tap) in plane.rows_around(y, 2, border).into_iter().zip(&taps_q16) {
+            sums.iter_mut().zip(row).for_each(|(sum, &sample)| *sum += i64::from(sample) * tap);
+        }
+        sums
+    };
+    let blurs_each_frame = run.takes(&BLUR_EACH_FRAME);
+    let row_sad = |y| {
+        let (before, after) = (column_sums(earlier, y), column_sums(current, y));
+        let blurred_q8 = match blurs_each_frame {
+            false => blur(y, before.iter().zip(after).map(|(a, b)| a - b).collect()),
+            true => blur(y, before).iter().zip(blur(y, after)).map(|(a, b)| a - b).collect(),
+        };
         run.integer_row(format_args!("blur_{part}"), y, blurred_q8.iter().copied());
         let magnitudes = blurred_q8.iter().map(|&value| i64::from(value).abs());
-        run.narrow::<u32>("row_sad.store", magnitudes.sum::<i64>(), at(0))
+        run.narrow::<u32>("row_sad.store", magnitudes.sum::<i64>(), At { part, x: 0, y })
     };
     let mut rows = Vec::new();
     each_row(earlier.height(), row_sad, |_, sad| rows.push(sad));

@@ -1,6 +1,7 @@
 //! What a number system provides. Definitions use it through [`Real`] and `Run`.
 
-use super::{Condition, Function, Precision, Real};
+use super::{Condition, Function, Mode, Number, Precision, Real};
+use crate::alter::{Change, Grouping};
 use crate::{Enclosure, Library};
 
 /// Sites, one bit each.
@@ -56,6 +57,8 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
     const HAS_F64_MIDPOINTS: bool = false;
     /// Whether values carry the sites that they passed through.
     const TAGGED: bool = false;
+    /// Whether it honours alterations.
+    const ALTERS: bool = false;
 
     fn constant<P: Precision>(value: P) -> Self::Value<P>;
     fn integer<P: Precision>(value: i128) -> Self::Value<P>;
@@ -152,6 +155,52 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
     #[inline(always)]
     fn take_exceptions<P: Precision>(_: &mut Self::Value<P>) -> u8 {
         0
+    }
+
+    // The rest serves the arithmetic that alters, and does nothing in the others.
+
+    /// Applies a site's changes to the operations that follow, and returns the mode before them.
+    fn enter(_: &[Change]) -> Mode {
+        Mode::PLAIN
+    }
+
+    /// The result of the site that was entered, as later operations see it.
+    fn result<P: Precision>(x: Self::Value<P>) -> Self::Value<P> {
+        x
+    }
+
+    fn restore(_: Mode) {}
+
+    /// The result of a branch. A compiler fuses no product across one.
+    #[inline(always)]
+    fn merged<P: Precision>(x: Self::Value<P>) -> Self::Value<P> {
+        x
+    }
+
+    fn regrouped_filter<P: Precision, Q: Precision>(
+        _: Option<Grouping>,
+        taps: &[P],
+        lines: &[&[Real<Self, P>]],
+        step: usize,
+        count: usize,
+    ) -> Vec<Real<Self, Q>> {
+        Self::filter(taps, lines, step, count)
+    }
+
+    /// A value that was computed outside the arithmetic.
+    fn of_number<P: Precision>(number: Number) -> Self::Value<P> {
+        Self::constant(P::from_f64(number.value))
+    }
+
+    /// Marks a closing value as a result of the pixel work.
+    #[inline(always)]
+    fn from_pixels<P: Precision>(x: Self::Value<P>) -> Self::Value<P> {
+        x
+    }
+
+    /// A closing value's place on the tape.
+    fn step<P: Precision>(_: Self::Value<P>) -> Option<u32> {
+        None
     }
 }
 

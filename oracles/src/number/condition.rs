@@ -102,7 +102,7 @@ impl<A: Arithmetic, P: Precision> Arms for Real<A, P> {
 
     #[inline(always)]
     fn tag(self, sites: SiteSet) -> Self {
-        Real(A::tag(self.0, sites))
+        Real(A::tag(A::merged(self.0), sites))
     }
 }
 

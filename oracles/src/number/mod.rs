@@ -1,5 +1,6 @@
 //! The number systems that a definition runs in. `docs/bounds.md` derives their error rules.
 
+mod altered;
 mod arithmetic;
 mod ball;
 mod condition;
@@ -13,6 +14,7 @@ mod softfloat;
 mod tagged;
 mod tier;
 
+pub use altered::{Altered, Mode, Number, Tape, on_own_thread, two_sum};
 pub use arithmetic::{Arithmetic, Point, SiteSet, Spread, System, Total};
 pub use ball::{Balls, SLACK};
 pub use condition::{Arms, Condition};

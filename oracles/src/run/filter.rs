@@ -3,6 +3,7 @@
 use super::floats::pass;
 use super::{Border, Plane, Run};
 use crate::SiteKind;
+use crate::alter::Traits;
 use crate::number::{Arithmetic, Precision, Real};
 
 impl Run {
@@ -18,6 +19,15 @@ impl Run {
     ) -> Vec<Real<A, Q>> {
         assert!(Q::BITS >= P::BITS && taps.len() == lines.len());
         let log = self.site::<A>(site, SiteKind::ProductSum);
+        log.note_use::<A, P>(&[Traits::FUSABLE, Traits::GROUPABLE, Traits::FILTER]);
+        log.note_use::<A, Q>(&[]);
+        if A::ALTERS && !log.changes.is_empty() {
+            let outer = A::enter(&log.changes);
+            let mut outputs = A::regrouped_filter(log.grouping(), taps, lines, step, count);
+            outputs.iter_mut().for_each(|output| output.0 = A::result(output.0));
+            A::restore(outer);
+            return outputs;
+        }
         let mut outputs = A::filter(taps, lines, step, count);
         outputs.iter_mut().for_each(|output| *output = pass(log, *output));
         outputs

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Run;
 use super::site_log::SiteLog;
 use crate::SiteKind;
+use crate::alter::Traits;
 use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real, System, Total};
 
 /// Notes at `log` that `value` passed through it.
@@ -17,7 +18,7 @@ pub(super) fn pass<A: Arithmetic, P: Precision>(
     if exceptions != 0 && exceptions & !log.exceptions.load(Relaxed) != 0 {
         log.exceptions.fetch_or(exceptions, Relaxed);
     }
-    value.tag(log.bit)
+    Real(A::tag(value.0, log.bit))
 }
 
 macro_rules! library_calls {
@@ -46,9 +47,11 @@ impl Run {
         site: &'static str,
         kind: SiteKind,
         operands: [Real<A, P>; 2],
-        result: Real<A, P>,
+        operation: impl FnOnce() -> Real<A, P>,
     ) -> Real<A, P> {
         let log = self.site::<A>(site, kind);
+        log.note_use::<A, P>(&[]);
+        let result = log.within(operation);
         let is_bounded = |x: Real<A, P>| x.spread().error.is_finite();
         if A::ENCLOSES && !is_bounded(result) && operands.into_iter().all(is_bounded) {
             log.lost_bound.store(true, Relaxed);
@@ -64,7 +67,9 @@ impl Run {
     /// Stores a value in binary32: a narrowing, or a place where a twin might keep more bits.
     #[inline(always)]
     pub fn store<A: Arithmetic, P: Precision>(&self, site: &'static str, x: Real<A, P>) -> F32<A> {
-        pass(self.site::<A>(site, SiteKind::Store), x.cast())
+        let log = self.site::<A>(site, SiteKind::Store);
+        log.note_use::<A, P>(&[]);
+        pass(log, log.within(|| x.cast()))
     }
 
     /// `a·b + c`, rounded twice, at a place where a twin might fuse it.
@@ -76,7 +81,9 @@ impl Run {
         b: impl Into<Real<A, P>>,
         c: impl Into<Real<A, P>>,
     ) -> Real<A, P> {
-        pass(self.site::<A>(site, SiteKind::ProductSum), a * b.into() + c.into())
+        let log = self.site::<A>(site, SiteKind::ProductSum);
+        log.note_use::<A, P>(&[Traits::FUSABLE]);
+        pass(log, log.within(|| a * b.into() + c.into()))
     }
 
     /// `a₀·b₀ + a₁·b₁ + …`, from the left, with every operation rounded.
@@ -86,8 +93,10 @@ impl Run {
         site: &'static str,
         pairs: impl IntoIterator<Item = (Real<A, P>, B)>,
     ) -> Real<A, P> {
-        let sum = pairs.into_iter().map(|(a, b)| a * b.into()).reduce(|sum, product| sum + product);
-        pass(self.site::<A>(site, SiteKind::ProductSum), sum.unwrap_or_else(Real::zero))
+        let log = self.site::<A>(site, SiteKind::ProductSum);
+        log.note_use::<A, P>(&[Traits::FUSABLE]);
+        let products = pairs.into_iter().map(|(a, b)| a * b.into());
+        pass(log, log.join(products, |sum, product| sum + product))
     }
 
     /// `(a·b)·c`, at a place where a twin might group the factors otherwise.
@@ -95,9 +104,10 @@ impl Run {
     pub fn product<A: Arithmetic, P: Precision>(
         &self,
         site: &'static str,
-        [a, b, c]: [Real<A, P>; 3],
+        factors: [Real<A, P>; 3],
     ) -> Real<A, P> {
-        pass(self.site::<A>(site, SiteKind::ProductSum), a * b * c)
+        let log = self.site::<A>(site, SiteKind::ProductSum);
+        pass(log, log.join(factors.into_iter(), |product, factor| product * factor))
     }
 
     /// `(a + b) + …`, at a place where a twin might group the few terms otherwise.
@@ -107,8 +117,8 @@ impl Run {
         site: &'static str,
         terms: impl IntoIterator<Item = Real<A, P>>,
     ) -> Real<A, P> {
-        let sum = terms.into_iter().reduce(|sum, term| sum + term);
-        pass(self.site::<A>(site, SiteKind::ProductSum), sum.unwrap_or_else(Real::zero))
+        let log = self.site::<A>(site, SiteKind::ProductSum);
+        pass(log, log.join(terms.into_iter(), |sum, term| sum + term))
     }
 
     #[inline(always)]
@@ -119,7 +129,7 @@ impl Run {
         b: impl Into<Real<A, P>>,
     ) -> Real<A, P> {
         let b = b.into();
-        self.partial(site, SiteKind::Division, [a, b], Real(A::div(a.0, b.0)))
+        self.partial(site, SiteKind::Division, [a, b], || Real(A::div(a.0, b.0)))
     }
 
     #[inline(always)]
@@ -128,7 +138,7 @@ impl Run {
         site: &'static str,
         x: Real<A, P>,
     ) -> Real<A, P> {
-        self.partial(site, SiteKind::Root, [x, x], Real(A::sqrt(x.0)))
+        self.partial(site, SiteKind::Root, [x, x], || Real(A::sqrt(x.0)))
     }
 
     // The operand's format chooses the form: `log2` of an `F32` is `log2f`.
@@ -169,12 +179,15 @@ impl Run {
         y: Real<A, P>,
     ) -> Real<A, P> {
         let library = self.replay.library;
-        let result = if !A::ENCLOSES && self.replay.binary32_sites.iter().any(|name| name == site) {
-            Real::<A, f32>(A::call::<f32>(f, library, x.cast::<f32>().0, y.cast::<f32>().0)).cast()
-        } else {
-            Real(A::call(f, library, x.0, y.0))
+        let call = || {
+            if !A::ENCLOSES && self.replay.binary32_sites.iter().any(|name| name == site) {
+                Real::<A, f32>(A::call::<f32>(f, library, x.cast::<f32>().0, y.cast::<f32>().0))
+                    .cast()
+            } else {
+                Real(A::call(f, library, x.0, y.0))
+            }
         };
-        self.partial(site, SiteKind::Libm(f.name::<P>()), [x, y], result)
+        self.partial(site, SiteKind::Libm(f.name::<P>()), [x, y], call)
     }
 
     /// `condition ? yes() : no()`. Where the error could flip the condition, both arms run and the
@@ -201,9 +214,18 @@ impl Run {
     }
 
     /// A table of constants, which the oracle takes as stored.
-    pub fn table<T>(&self, site: &'static str, entries: impl IntoIterator<Item = T>) -> Vec<T> {
-        self.sites.get(site, SiteKind::Table).note_pixel_work();
-        entries.into_iter().collect()
+    pub fn table<T: 'static>(
+        &self,
+        site: &'static str,
+        entries: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
+        let log = self.sites.get(site, SiteKind::Table);
+        log.note_pixel_work();
+        let mut entries: Vec<T> = entries.into_iter().collect();
+        if self.replay.is_altered() {
+            log.alter(&mut entries);
+        }
+        entries
     }
 
     /// Hands a value of the pixel work to the closing steps.
@@ -213,6 +235,6 @@ impl Run {
 
     /// Makes a closing value that comes from integer or stored stages depend on their sites.
     pub fn after_pixel_work<A: Arithmetic, P: Precision>(&self, x: Real<A, P>) -> Real<A, P> {
-        x.tag(self.sites.pixel_work())
+        Real::<A, P>(A::from_pixels(x.0)).tag(self.sites.pixel_work())
     }
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Run;
 use super::site_log::SiteLog;
+use crate::alter::Change;
 use crate::{Headroom, SiteKind, Wrap};
 
 /// Where a value belongs, for the report of a wrap.
@@ -74,12 +75,22 @@ impl Run {
     /// `(value + 2^(bits−1)) >> bits`: to nearest, with ties upwards. No bits leave it as it is.
     #[inline(always)]
     pub fn round_shift(&self, site: &'static str, value: i64, bits: u32) -> i64 {
-        self.sites.get(site, SiteKind::RoundingShift).note_pixel_work();
+        let log = self.sites.get(site, SiteKind::RoundingShift);
+        log.note_pixel_work();
+        if log.is_watched
+            && let Some(rounding) = log.rounding(bits)
+        {
+            return rounding.shift(value, bits);
+        }
         ((i128::from(value) + (1 << bits >> 1)) >> bits) as i64
     }
 
     #[inline(always)]
-    fn fit<T: Declared>(&self, log: &SiteLog, exact: i128, at: At) -> T {
+    pub(super) fn fit<T: Declared>(&self, log: &SiteLog, exact: i128, at: At) -> T {
+        if !log.changes.is_empty() {
+            log.note_pixel_work();
+            return T::wrap(overflowed(&log.changes, exact, T::BITS, T::IS_SIGNED));
+        }
         let stored = T::wrap(exact);
         let magnitude = exact ^ (exact >> 127);
         // At least one bit, so that a site's first value takes the slow path and declares its type.
@@ -123,4 +134,17 @@ impl Run {
             }
         }
     }
+}
+
+/// What `changes` make of a value that is bound for an integer of `bits` bits.
+#[inline(never)]
+fn overflowed(changes: &[Change], exact: i128, bits: u32, is_signed: bool) -> i128 {
+    let least = |bits: u32| -(i128::from(is_signed) << (bits - 1));
+    changes.iter().fold(exact, |value, change| match *change {
+        Change::Saturate => value.clamp(least(bits), least(bits) + (1 << bits) - 1),
+        Change::Wrap(bits) => {
+            ((value - least(bits.into())) & ((1 << bits) - 1)) + least(bits.into())
+        }
+        _ => value,
+    })
 }

@@ -3,6 +3,7 @@
 //! A site is named by a string such as `"gain.div"`, without scale or plane numbers. The name stands
 //! for one kind of operation, however many times and places it is used.
 
+mod altered;
 mod border;
 mod filter;
 mod floats;
@@ -42,10 +43,10 @@ pub struct Run {
 impl Run {
     pub fn new(keys: Vec<Key>, replay: Replay) -> Self {
         Self {
-            replay,
             keys,
             frame: AtomicUsize::new(0),
-            sites: SiteLogs::new(),
+            sites: SiteLogs::new(&replay),
+            replay,
             record: Mutex::default(),
         }
     }

@@ -5,7 +5,8 @@ use std::sync::MutexGuard;
 
 use super::{Plane, Run};
 use crate::Enclosure;
-use crate::number::{Arithmetic, Precision, Real, SLACK, SiteSet};
+use crate::alter::Variant;
+use crate::number::{Arithmetic, Number, Precision, Real, SLACK, SiteSet, Tape};
 
 #[derive(Default)]
 pub struct Record {
@@ -14,6 +15,19 @@ pub struct Record {
     /// Each plane with the number of scalars recorded before it, which keeps the dataflow order.
     pub planes: Vec<(String, usize, Rows)>,
     pub vacuous: Vec<(usize, &'static str)>,
+    /// In an altered replay: the other routes that the definition offered.
+    pub variants: Vec<&'static Variant>,
+    /// In a survey: the closing steps, and the reductions that feed them.
+    pub tape: Option<Tape>,
+    pub sums: Vec<SurveyedSum>,
+}
+
+pub struct SurveyedSum {
+    pub site: &'static str,
+    /// Its place on the tape.
+    pub step: u32,
+    /// Its total in each of the survey's ways, where that is another way than its own.
+    pub totals: Vec<Option<Number>>,
 }
 
 pub struct Scalar {
@@ -22,6 +36,8 @@ pub struct Scalar {
     pub is_output: bool,
     pub value: Recorded,
     pub sites: SiteSet,
+    /// Its place on the tape.
+    pub step: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,18 +91,39 @@ impl Run {
         value: Real<A, P>,
     ) {
         let sites = if A::TAGGED { A::tags(value.0) } else { self.sites.pixel_work() };
-        self.push_scalar(frame, name.to_string(), Recorded::Real(A::enclosure(value.0)), sites);
+        let (step, value) = (A::step(value.0), Recorded::Real(A::enclosure(value.0)));
+        self.push_scalar(frame, name.to_string(), value, sites, step);
     }
 
     pub fn integer_term(&self, name: impl Display, value: impl Into<i128>) {
         let value = Recorded::Integer(value.into());
-        self.push_scalar(Some(self.frame()), name.to_string(), value, self.sites.pixel_work());
+        self.push_scalar(
+            Some(self.frame()),
+            name.to_string(),
+            value,
+            self.sites.pixel_work(),
+            None,
+        );
     }
 
-    fn push_scalar(&self, frame: Option<usize>, stem: String, value: Recorded, sites: SiteSet) {
+    fn push_scalar(
+        &self,
+        frame: Option<usize>,
+        stem: String,
+        value: Recorded,
+        sites: SiteSet,
+        step: Option<u32>,
+    ) {
         let key = self.keys.iter().find(|key| key.stem == stem);
         let name = key.map_or(stem, |key| key.name.clone());
-        self.record().scalars.push(Scalar { name, frame, is_output: key.is_some(), value, sites });
+        self.record().scalars.push(Scalar {
+            name,
+            frame,
+            is_output: key.is_some(),
+            value,
+            sites,
+            step,
+        });
     }
 
     /// Says that no output of `frame` proves anything. A run is vacuous if all its frames are.

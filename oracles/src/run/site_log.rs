@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use crate::alter::{Alteration, Change, Edge, SurveyedSite, Table, Traits};
 use crate::number::SiteSet;
-use crate::{ExactSum, Flags, Headroom, SiteKind, SiteReport, Wrap};
+use crate::{ExactSum, Flags, Headroom, Replay, SiteKind, SiteReport, Wrap};
 
 const MAX_SITES: usize = SiteSet::BITS as usize;
 /// One name can be spelled at several addresses.
@@ -23,6 +24,13 @@ pub struct SiteLog {
     pub undecided: AtomicU64,
     pub exceptions: AtomicU8,
     pub needed_bits: AtomicU32,
+    /// What the replay's alterations do here.
+    pub changes: Box<[Change]>,
+    /// It has changes, or a survey wants to know how it is used.
+    pub is_watched: bool,
+    pub traits: AtomicU8,
+    /// A bit for each length of shift that it made while it was watched.
+    pub shifts: AtomicU64,
     details: Mutex<Details>,
 }
 
@@ -33,6 +41,11 @@ pub struct Details {
     pub declared: Option<(&'static str, u32)>,
     pub wrap_count: u64,
     pub wraps: BTreeSet<Wrap>,
+    // These three are kept in altered replays only.
+    pub tables: Vec<Table>,
+    pub edges: Vec<(Edge, Edge)>,
+    /// The changes that found their table.
+    pub applied: Vec<Change>,
 }
 
 impl SiteLog {
@@ -45,6 +58,13 @@ impl SiteLog {
 
     pub fn details(&self) -> MutexGuard<'_, Details> {
         self.details.lock().expect("a definition panicked")
+    }
+
+    pub fn surveyed(&self) -> SurveyedSite {
+        let (details, traits) = (self.details(), Traits(self.traits.load(Relaxed)));
+        let (tables, edges) = (details.tables.clone(), details.edges.clone());
+        let shifts = (0..64).filter(|bits| self.shifts.load(Relaxed) >> bits & 1 != 0).collect();
+        SurveyedSite { name: self.name, kind: self.kind, traits, tables, edges, shifts }
     }
 
     fn report(&self, with_flags: bool) -> SiteReport {
@@ -78,11 +98,15 @@ pub struct SiteLogs {
     logs: Box<[OnceLock<SiteLog>; MAX_SITES]>,
     /// An open-addressed table from a name's address to its index in `logs`.
     slots: Box<[OnceLock<(&'static str, usize)>; SLOTS]>,
+    alterations: Vec<Alteration>,
+    is_surveyed: bool,
 }
 
 impl SiteLogs {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(replay: &Replay) -> Self {
         Self {
+            alterations: replay.alterations.clone(),
+            is_surveyed: replay.surveyed.is_some(),
             logs: Box::new([const { OnceLock::new() }; MAX_SITES]),
             slots: Box::new([const { OnceLock::new() }; SLOTS]),
         }
@@ -121,6 +145,14 @@ impl SiteLogs {
             undecided: 0.into(),
             exceptions: 0.into(),
             needed_bits: 0.into(),
+            changes: (self.alterations.iter())
+                .filter(|alteration| alteration.reaches(name, kind))
+                .map(|alteration| alteration.change.clone())
+                .collect(),
+            is_watched: self.is_surveyed
+                || self.alterations.iter().any(|each| each.reaches(name, kind)),
+            traits: 0.into(),
+            shifts: 0.into(),
             details: Mutex::default(),
         };
         let found = (0..MAX_SITES)

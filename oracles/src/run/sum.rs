@@ -2,7 +2,9 @@
 
 use super::Run;
 use super::floats::pass;
+use super::record::SurveyedSum;
 use super::site_log::SiteLog;
+use crate::alter::{Change, Summation, Terms, Traits};
 use crate::number::{Arithmetic, Precision, Real, System, Total};
 use crate::{ExactSum, SiteKind};
 
@@ -13,11 +15,16 @@ pub struct Sum<'run, A: Arithmetic, P: Precision> {
     total: Total<A::Value<P>>,
     /// In machine arithmetic: the evidence on whether any order could have rounded.
     exactness: ExactSum,
+    /// The terms, where they are to be added in another way.
+    terms: Option<Box<Terms>>,
 }
 
 impl Run {
     pub fn sum<A: Arithmetic, P: Precision>(&self, site: &'static str) -> Sum<'_, A, P> {
-        Sum::new(self, self.sites.get(site, SiteKind::FloatSum))
+        let log = self.sites.get(site, SiteKind::FloatSum);
+        log.note_use::<A, P>(&[]);
+        let keeps_terms = A::ALTERS && (!log.changes.is_empty() || self.replay.surveyed.is_some());
+        Sum { terms: keeps_terms.then(Box::default), ..Sum::new(self, log) }
     }
 }
 
@@ -28,11 +35,15 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
             log,
             total: Total::of(Real::<A, P>::zero()),
             exactness: ExactSum::empty(P::BITS),
+            terms: None,
         }
     }
 
     #[inline]
     pub fn add(&mut self, term: Real<A, P>) {
+        if A::ALTERS {
+            return self.add_altered(term);
+        }
         A::accumulate(&mut self.total, Total::of(term));
         if !A::ENCLOSES {
             let value = term.spread().centre;
@@ -45,23 +56,48 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
         }
     }
 
+    #[inline(never)]
+    fn add_altered(&mut self, term: Real<A, P>) {
+        if let Some(terms) = &mut self.terms {
+            terms.values.push(term.spread().centre);
+        }
+        let fusing =
+            self.log.changes.iter().find(|c| matches!(c, Change::Fuse(_) | Change::FuseTerms));
+        let outer = fusing.map(|change| A::enter(std::slice::from_ref(change)));
+        A::accumulate(&mut self.total, Total::of(term));
+        outer.into_iter().for_each(A::restore);
+    }
+
+    #[inline(always)]
+    fn end_row(&mut self, is_from_zero: bool) {
+        if let Some(terms) = self.terms.as_mut().filter(|_| A::ALTERS) {
+            terms.ends.push(terms.values.len());
+            terms.by_rows |= is_from_zero;
+        }
+    }
+
     /// Adds the terms one after another. A sum over a plane calls this once for each row.
     #[inline]
     pub fn add_all(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
         terms.into_iter().for_each(|term| self.add(term));
+        self.end_row(false);
     }
 
     /// Sums the terms from zero, then adds that subtotal: a row of a sum by rows.
     pub fn add_row(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
-        let mut row = Self::new(self.run, self.log);
-        row.add_all(terms);
+        let mut row = Self { terms: self.terms.take(), ..Self::new(self.run, self.log) };
+        terms.into_iter().for_each(|term| row.add(term));
+        self.terms = row.terms;
+        self.end_row(true);
         A::accumulate(&mut self.total, row.total);
         self.exactness.magnitude += row.exactness.magnitude;
         self.exactness.unit = self.exactness.unit.min(row.exactness.unit);
     }
 
     /// The total, for more work in the same arithmetic.
-    pub fn finish(self) -> Real<A, P> {
+    pub fn finish(mut self) -> Real<A, P> {
+        self.log.note_use::<A, P>(&[Traits::INNER]);
+        self.reorder();
         self.note_exactness();
         if !A::TAGGED {
             self.log.note_pixel_work();
@@ -70,16 +106,41 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
     }
 
     /// The total, for the closing steps.
-    pub fn close(self) -> Real<A::Closing, P>
+    pub fn close(mut self) -> Real<A::Closing, P>
     where
         A: System,
     {
+        self.reorder();
         self.note_exactness();
-        self.run.after_pixel_work(pass(self.log, Real(A::close(self.total))))
+        let total = A::close(self.total);
+        if A::ALTERS {
+            self.survey(<A::Closing as Arithmetic>::step(total));
+        }
+        self.run.after_pixel_work(pass(self.log, Real(total)))
+    }
+
+    #[inline(always)]
+    fn reorder(&mut self) {
+        if A::ALTERS
+            && let Some(terms) = &self.terms
+            && let Some(summation) = Summation::new(&self.log.changes, P::IS_BINARY32)
+        {
+            self.total.value = A::of_number(summation.number(terms, P::IS_BINARY32));
+        }
+    }
+
+    /// Notes the total that each of a survey's ways would give.
+    fn survey(&self, step: Option<u32>) {
+        if let (Some(ways), Some(terms), Some(step)) =
+            (&self.run.replay.surveyed, &self.terms, step)
+        {
+            let totals = Summation::survey(&self.log.changes, ways, terms, P::IS_BINARY32);
+            self.run.record().sums.push(SurveyedSum { site: self.log.name, step, totals });
+        }
     }
 
     fn note_exactness(&self) {
-        if A::ENCLOSES {
+        if A::ENCLOSES || A::ALTERS {
             return;
         }
         // A sum that can round outranks one that cannot; the rest only makes the choice repeatable.

@@ -99,7 +99,13 @@ impl Masking {
     fn centre_share(&self, run: &Run, scale: &Scale, magnitude: i64, at: At) -> i64 {
         let product = self.shares[1] * magnitude + self.share_bias;
         let share = run.round_shift("threshold.centre_shift", product, self.share_shift);
-        scale.hold(run, ["threshold.centre_i16", "threshold.centre_i32"], share, at)
+        // Vector code leaves the first and last columns of a band to the scalar code.
+        let scored = &scale.columns.scored;
+        let inner = scored.start.max(1)..scored.end.min(scale.columns.length - 1);
+        match scale.index {
+            0 => run.hold_in_row::<i16>("threshold.centre_i16", share, at, &inner),
+            _ => run.hold::<i32>("threshold.centre_i32", share, at),
+        }
     }
 
     /// The thresholds that part `masker` sets along the scored columns of band row `y`.
@@ -114,7 +120,7 @@ impl Masking {
         let border = masking_border(run);
         let [above, level, below] = scale.rows.around(y, border).map(|row| parts.row(row));
         let threshold = |x: usize| {
-            let [left, own, right] = scale.columns.around(x, border);
+            let [left, own, right] = scale.columns.around(x, border.across());
             let share = |row: &[[Weighted; 2]], column: usize| row[column][masker].neighbour_share;
             let three = |row| share(row, left) + share(row, own) + share(row, right);
             let mut sum = three(above) + share(level, left) + share(level, right) + three(below);

@@ -23,7 +23,11 @@ pub struct Converter {
 }
 
 /// A group of constants, through its site.
-pub fn constants<T: Copy, const N: usize>(run: &Run, site: &'static str, values: [T; N]) -> [T; N] {
+pub fn constants<T: Copy + 'static, const N: usize>(
+    run: &Run,
+    site: &'static str,
+    values: [T; N],
+) -> [T; N] {
     let stored = run.table(site, values);
     from_fn(|index| stored[index])
 }

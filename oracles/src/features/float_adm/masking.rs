@@ -50,7 +50,7 @@ impl Masking {
         let border = masking_border(run);
         let rows = scale.rows.around(y, border).map(|row| parts.row(row));
         let threshold = |x: usize| {
-            let columns = scale.columns.around(x, border);
+            let columns = scale.columns.around(x, border.across());
             let cell = |index: usize| &rows[index / 3][columns[index % 3]][masker];
             let bands = [0, 1, 2].map(|band| {
                 let share = |index| cell(index).neighbour_shares[band];

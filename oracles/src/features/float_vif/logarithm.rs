@@ -3,6 +3,7 @@
 //! Its real function is L(2ᵏ·(1 + t)) = k + P(t) for 0 ≤ t < 1, where P is a polynomial of degree
 //! 8 with no constant term. P(1) is not quite 1, so L jumps a little at each power of two.
 
+use super::LIBRARY_LOGARITHM;
 use crate::number::{F32, F64, Precision, SLACK, Spread, System};
 use crate::run::Run;
 
@@ -30,6 +31,7 @@ pub struct Logarithm {
     jump: f64,
     /// Horner's rule errs by at most this times t: the term of degree i is rounded 2i times.
     rounding: f64,
+    calls_library: bool,
 }
 
 impl Logarithm {
@@ -41,7 +43,7 @@ impl Logarithm {
         let jump = (by_degree().map(|(_, c)| c).sum::<f64>() - 1.0).abs();
         let gamma = |roundings: f64| roundings * f32::UNIT / (1.0 - roundings * f32::UNIT);
         let rounding = by_degree().map(|(degree, c)| gamma(2.0 * degree) * c.abs()).sum();
-        Self { coefficients, jump, rounding }
+        Self { coefficients, jump, rounding, calls_library: run.takes(&LIBRARY_LOGARITHM) }
     }
 
     /// L(x), where neither the true nor the evaluated `x` is below 1, so neither L is negative.
@@ -66,6 +68,9 @@ impl Logarithm {
     }
 
     fn evaluate<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
+        if A::ALTERS && self.calls_library {
+            return run.log2("log2.log2f", x);
+        }
         let centre = x.spread().centre;
         let (exponent, mantissa) = if centre.is_finite() {
             let (exponent, scale) = split(centre);
@@ -77,7 +82,7 @@ impl Logarithm {
         let t = mantissa - 1.0;
         let horner = |sum, &coefficient: &f32| run.mul_then_add("log2.horner", sum, t, coefficient);
         let fraction = self.coefficients[1..].iter().fold(self.coefficients[0].into(), horner) * t;
-        F32::from_integer(exponent) + fraction
+        F32::from_integer(exponent) + run.store("log2.store", fraction)
     }
 
     /// The roundings of Horner's rule and of k + P(t), for any argument up to `most`. The split

@@ -4,6 +4,7 @@
 mod information;
 mod logarithm;
 mod moments;
+mod variants;
 
 use twinproof::{ClipPair, Frame, Result, Spec};
 
@@ -14,6 +15,7 @@ use crate::number::{Arithmetic, F32, F64, System};
 use crate::run::{Edge, Plane, Run, each_row};
 use information::Channel;
 use moments::Moments;
+pub use variants::{LIBRARY_LOGARITHM, OLDER_TAPS};
 
 const SCALES: usize = 4;
 
@@ -24,8 +26,11 @@ pub fn define<A: System>(run: &Run, spec: &Spec, clips: &dyn ClipPair) -> Result
     let prescale = (scaled != size).then(|| Resampler::new::<A::Stored>(run, method, size, scaled));
     let first_scale = usize::from(spec.flag("vif_skip_scale0"));
     let kernel_scale = spec.number("vif_kernelscale") as f32;
-    let windows: Vec<_> =
-        (0..SCALES).map(|scale| gaussian::window::<A::Stored>(run, scale, kernel_scale)).collect();
+    let window = |scale| match run.takes(&OLDER_TAPS) {
+        false => gaussian::window::<A::Stored>(run, scale, kernel_scale),
+        true => run.table("window.taps", variants::older_taps(scale)),
+    };
+    let windows: Vec<_> = (0..SCALES).map(window).collect();
     let channel = Channel::new::<A::Stored>(run, spec);
 
     run.each_frame(clips, |reference, distorted| {
