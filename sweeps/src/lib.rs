@@ -7,6 +7,7 @@
 mod backend;
 mod cli;
 mod commands;
+mod explain;
 mod guard;
 mod input;
 mod model;
@@ -21,6 +22,7 @@ mod verdict;
 pub use {
     backend::Twins,
     cli::main,
+    explain::{Cause, Explanation, Status, explain_values},
     study::judge_twins,
     verdict::{Judgement, Standing, Verdict},
 };

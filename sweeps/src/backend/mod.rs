@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use twinproof::{ClipPair, Error, Feature, Result, Spec, Values};
 use twinproof_kernels::{Api, Cpu, Gpu, Level};
+use twinproof_oracles::alter::Alteration;
 use twinproof_oracles::{Evaluation, Library, Replay};
 
 pub use name::BackendName;
@@ -46,6 +47,9 @@ impl Backend {
         let engine = guarded(|| {
             Ok(match &name {
                 BackendName::Scalar(library) => Engine::Definition(replay_with(*library)),
+                BackendName::Altered(alterations) => {
+                    Engine::Definition(replay_altered(alterations))
+                }
                 BackendName::SoftFloat => {
                     let mut replay = Replay::default();
                     replay.softfloat = true;
@@ -89,7 +93,7 @@ impl Backend {
 
     /// Whether the backend is meant to differ from the reference.
     pub fn is_probe(&self) -> bool {
-        matches!(&self.engine, Ok(Engine::Definition(replay)) if replay.library != Library::Host)
+        matches!(&self.engine, Ok(Engine::Definition(replay)) if replay.library != Library::Host || !replay.alterations.is_empty())
     }
 
     /// Whether the backend has said that its twin of `feature` is not written yet.
@@ -155,6 +159,13 @@ impl Backend {
 pub fn replay_with(library: Library) -> Replay {
     let mut replay = Replay::default();
     replay.library = library;
+    replay
+}
+
+/// The reference's settings, with `alterations`.
+pub fn replay_altered(alterations: &[Alteration]) -> Replay {
+    let mut replay = Replay::default();
+    replay.alterations = alterations.to_vec();
     replay
 }
 

@@ -6,12 +6,17 @@ use std::str::FromStr;
 use twinproof::{Error, Result, suggest};
 use twinproof_kernels::{Api, Level};
 use twinproof_oracles::Library;
+use twinproof_oracles::alter::Alteration;
 
 use super::outside::{FORMS, OutsideName};
+
+const ALTERED: &str = "scalar,alter=";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum BackendName {
     Scalar(Library),
+    /// The definition, with faults planted in it.
+    Altered(Vec<Alteration>),
     SoftFloat,
     /// The twins, with their libm sites moved from the host onto the device.
     DeviceLibm(Api),
@@ -41,6 +46,7 @@ impl BackendName {
         match self {
             Self::Scalar(Library::Host) => "the definition in hardware arithmetic: the reference",
             Self::Scalar(_) => "the definition with a correctly rounded math library",
+            Self::Altered(_) => "the definition with these alterations, joined by +",
             Self::SoftFloat => "the definition in Berkeley SoftFloat, with each site's exceptions",
             Self::DeviceLibm(_) => "the twins, with the device's math library for the host's",
             Self::Cpu(None) => "the production extractors, at the best level present",
@@ -56,6 +62,10 @@ impl fmt::Display for BackendName {
         match self {
             Self::Scalar(Library::Host) => f.write_str("scalar"),
             Self::Scalar(_) => f.write_str("scalar,libm=correct"),
+            Self::Altered(alterations) => {
+                let spelled: Vec<_> = alterations.iter().map(Alteration::to_string).collect();
+                write!(f, "{ALTERED}{}", spelled.join("+"))
+            }
             Self::SoftFloat => f.write_str("softfloat"),
             Self::DeviceLibm(api) => write!(f, "{api},libm=device"),
             Self::Cpu(None) => f.write_str("cpu"),
@@ -72,6 +82,13 @@ impl FromStr for BackendName {
     fn from_str(text: &str) -> Result<Self> {
         if let Some(outside) = OutsideName::parse(text) {
             return outside.map(Self::Outside);
+        }
+        if let Some(alterations) = text.strip_prefix(ALTERED) {
+            return alterations
+                .split('+')
+                .map(str::parse)
+                .collect::<Result<_>>()
+                .map(Self::Altered);
         }
         let all = Self::all();
         let spellings: Vec<String> = all.iter().map(Self::to_string).collect();
@@ -98,7 +115,8 @@ mod tests {
 
     #[test]
     fn every_name_reads_back() {
-        for name in BackendName::all() {
+        let altered = "scalar,alter=all:fused+sad.sum:binary64".parse().unwrap();
+        for name in BackendName::all().into_iter().chain([altered]) {
             assert_eq!(name.to_string().parse(), Ok(name));
         }
     }

@@ -40,6 +40,8 @@ pub struct Cli {
 pub enum Command {
     /// Print one backend's values as libvmaf-shaped JSON, at full precision
     Score(ScoreArgs),
+    /// Find the cause of each difference, by replaying the definition with sites altered
+    Explain(ExplainArgs),
     /// Write a fixture as a pair of Y4M files
     Fixture(FixtureArgs),
     /// Time backends side by side
@@ -74,6 +76,9 @@ pub struct SweepArgs {
     /// Neither read nor write stored oracle results
     #[arg(long)]
     pub no_cache: bool,
+    /// Spend about this long on the causes of the cells that differ; 0 looks for none
+    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    pub explain_budget: u64,
     #[command(flatten)]
     pub against: Against,
     /// A libvmaf JSON model: run its features, and report how far each backend moves its score
@@ -94,6 +99,26 @@ pub struct ScoreArgs {
     /// A libvmaf JSON model: run its features, and add its score as `vmaf`
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Debug, Args)]
+pub struct ExplainArgs {
+    /// Print an array with one object for each cell
+    #[arg(long)]
+    pub json: bool,
+    /// Try no more candidates for a cell after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    pub budget: u64,
+    /// Also write each heat map as an SVG file, under this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The arithmetic that finds the true values
+    #[arg(long, value_enum, default_value_t)]
+    pub oracle: OracleChoice,
+    #[command(flatten)]
+    pub against: Against,
     #[command(flatten)]
     pub selection: Selection,
 }

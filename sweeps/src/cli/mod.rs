@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use twinproof::{Error, Result};
 
-pub use args::{BenchArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
+pub use args::{BenchArgs, ExplainArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
 pub use console::{Progress, note, print};
 pub use status::Status;
 
@@ -49,6 +49,7 @@ fn run(arguments: &[OsString]) -> Result<Status> {
             commands::sweep(&cli.sweep, ["sweep".to_owned()].into_iter().chain(typed).collect())
         }
         Some(Command::Score(args)) => commands::score(&args),
+        Some(Command::Explain(args)) => commands::explain(&args),
         Some(Command::Fixture(args)) => commands::fixture(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -71,6 +71,9 @@ fn list_backends() -> String {
             rows.push(vec![String::new(), String::new(), format!("{label}: {note}")]);
         }
     }
+    let altered = BackendName::Altered(Vec::new());
+    let rows =
+        [rows, vec![vec![format!("{altered}SITE:CHANGE"), altered.summary().to_owned()]]].concat();
     let outside = OUTSIDE_FORMS.map(|(form, summary)| vec![form.to_owned(), summary.to_owned()]);
     format!(
         "Backends (--backend NAME)\n\n{}\nOther builds\n\n{}",

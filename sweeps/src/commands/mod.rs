@@ -1,12 +1,14 @@
 //! One module for each subcommand.
 
 mod bench;
+mod explain;
 mod fixture;
 mod list;
 mod score;
 mod sweep;
 
 pub use bench::bench;
+pub use explain::explain;
 pub use fixture::fixture;
 pub use list::list;
 pub use score::score;

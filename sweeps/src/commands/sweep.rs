@@ -1,8 +1,11 @@
 //! The plain sweep: every input, feature and backend, judged and reported.
 
+use std::time::Duration;
+
 use twinproof::{Error, Result};
 
 use crate::cli::{Progress, Status, SweepArgs, print};
+use crate::explain::explain_cells;
 use crate::model::{Impact, Model};
 use crate::output::{Folder, file_names, write_run};
 use crate::provenance::{BackendRecord, Provenance};
@@ -40,6 +43,8 @@ pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
         provenance.inputs.push(record);
     }
     drop(progress);
+    let budget = (Duration::from_secs(args.explain_budget), selection.threads());
+    explain_cells(&mut studies, &inputs, (&backends, baseline), budget)?;
 
     let cells = || studies.iter().flat_map(|study| &study.cells);
     let standings: Vec<_> = cells().map(|cell| cell.standing).collect();

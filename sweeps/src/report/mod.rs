@@ -1,6 +1,7 @@
 //! The evidence, for people: the report's sections, and the summary on the terminal.
 
 mod bounds;
+mod causes;
 mod classes;
 mod document;
 mod html;
@@ -14,6 +15,7 @@ mod verdicts;
 
 use twinproof::{Result, Spec};
 
+pub use causes::{heat_map_path, heat_map_svg};
 pub use plot::plot_path;
 pub use terminal::summary;
 
@@ -110,6 +112,7 @@ pub fn document(run: &Run) -> Result<Document> {
         Block::Table(verdicts::matrix(run)),
     ];
     blocks.extend(run.impact.iter().flat_map(model::blocks));
+    blocks.extend(causes::blocks(run)?);
     blocks.extend(setting::blocks(run));
     for section in run.sections() {
         blocks.push(Block::Heading(2, section.spec.to_string()));

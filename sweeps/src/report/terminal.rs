@@ -1,6 +1,6 @@
 //! The short account of a run on the terminal.
 
-use super::{Run, model, verdicts};
+use super::{Run, causes, model, verdicts};
 use crate::text;
 use crate::verdict::{Standing, Verdict};
 
@@ -12,7 +12,7 @@ pub fn summary(run: &Run) -> String {
     let matrix = verdicts::matrix(run);
     let rows = matrix.rows.into_iter().map(|row| row.into_iter().map(|entry| entry.text).collect());
     let table: Vec<Vec<String>> = [matrix.header].into_iter().chain(rows).collect();
-    let reasons = reasons(run);
+    let reasons = reasons(run) + &causes::summary(run);
     let gap = if reasons.is_empty() { "" } else { "\n" };
     let scores = run.impact.as_ref().map(model::columns).unwrap_or_default();
     format!("{}\n{scores}{reasons}{gap}{}\n", text::columns(&table), verdicts::conclusion(run))

@@ -8,6 +8,7 @@ use super::outcome::Outcome;
 use super::replays::Replays;
 use super::{Findings, Settings};
 use crate::backend::{Backend, Scores, debug_terms, departure};
+use crate::explain::Explanation;
 use crate::verdict::{
     Answer, Baseline, Contract, Judgement, Reference, Site, Standing, Verdict, judge, judge_shared,
 };
@@ -25,6 +26,8 @@ pub struct Cell {
     pub readings: Vec<Reading>,
     /// The exceptions at each site, from a backend that records them.
     pub flags: Vec<(&'static str, Flags)>,
+    /// Why it differs, if it does and the time allowed a search.
+    pub explanation: Option<Result<Explanation>>,
 }
 
 /// A backend's value for one of the reference's terms.
@@ -100,6 +103,7 @@ impl Cell {
                 (Err(_), _) => Vec::new(),
             },
             flags: sites.filter_map(|site| Some((site.name, site.flags?))).collect(),
+            explanation: None,
         }
     }
 }

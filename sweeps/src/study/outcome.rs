@@ -31,7 +31,10 @@ impl Outcome {
                 for _ in 1..settings.repeats.unwrap_or(1) {
                     scores.repeatable &= evaluate(spec, clips, replay)?.values == first.values;
                 }
-                let claim = claim_of_definition(&first.sites, replay.library);
+                let claim = match replay.alterations.is_empty() {
+                    true => claim_of_definition(&first.sites, replay.library),
+                    false => Claim::default(),
+                };
                 Ok(Self { scores, claim, evaluation: Some(first) })
             }
             Engine::Twins(twins) => {

@@ -1,0 +1,94 @@
+//! `sweep explain`: the cause of each difference.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use twinproof::{Error, Result};
+
+use crate::backend::Backend;
+use crate::cli::{ExplainArgs, Progress, Status, note, print};
+use crate::explain::{self, Budget, Explanation, Subject};
+use crate::guard::guarded;
+use crate::output::{write_atomically, write_error};
+use crate::report::{heat_map_path, heat_map_svg};
+
+/// On small frames this ends a fruitless search long before its time does.
+const MOST_REPLAYS: usize = 5000;
+
+pub fn explain(args: &ExplainArgs) -> Result<Status> {
+    let selection = &args.selection;
+    let (specs, names) = (selection.specs()?, selection.backend_names()?);
+    let inputs = selection.inputs()?;
+    let mut backends = selection.start(&names)?;
+    let baseline = args.against.join(&mut backends, selection.threads())?.map(|found| found.index);
+    let is_twin = |(index, _): &(usize, &Backend)| Some(*index) != baseline;
+    let twins: Vec<&Backend> =
+        backends.iter().enumerate().filter(is_twin).map(|(_, twin)| twin).collect();
+    let baseline = baseline.map(|index| &backends[index]);
+    let time = Some(Duration::from_secs(args.budget));
+    let budget = Budget { time, replays: MOST_REPLAYS, threads: selection.threads() };
+
+    let (mut explanations, mut failures) = (Vec::new(), Vec::new());
+    let progress = Progress::new(inputs.len() * specs.len() * twins.len());
+    for input in &inputs {
+        let input = input.held_if_small()?;
+        for spec in &specs {
+            let certificate = OnceCell::new();
+            let oracle = |name: &str, frame| {
+                let certify = || args.oracle.certify(spec, &*input.clips).ok().flatten();
+                let mut terms = certificate.get_or_init(certify).as_ref()?.terms.iter();
+                terms
+                    .find(|term| term.name == name && term.frame == frame)
+                    .map(|term| term.enclosure)
+            };
+            let subject =
+                Subject { fixture: &input.name, spec, clips: &*input.clips, oracle: &oracle };
+            for twin in &twins {
+                let cell = format!("{spec} on {}, {}", input.name, twin.name);
+                let answer = || guarded(|| explain::explain(subject, twin, baseline, budget));
+                match progress.step(cell.clone(), answer) {
+                    Ok(explanation) => explanations.push(explanation),
+                    Err(error) => failures.push((cell, error)),
+                }
+            }
+        }
+    }
+    drop(progress);
+    if explanations.is_empty() && !failures.is_empty() {
+        let worst = failures.iter().find(|(_, error)| !matches!(error, Error::Refused(_)));
+        return Err(worst.unwrap_or(&failures[0]).1.clone());
+    }
+
+    failures.iter().for_each(|(cell, error)| note("not explained", &format!("{cell}: {error}")));
+    print(&match args.json {
+        true => {
+            serde_json::to_string_pretty(&explanations).map_err(|e| Error::Failed(e.to_string()))?
+                + "\n"
+        }
+        false => explanations.iter().map(Explanation::for_terminal).collect::<Vec<_>>().join("\n"),
+    })?;
+    if let Some(folder) = &args.out {
+        write_heat_maps(folder, &explanations)?;
+    }
+    let has = |status| failures.iter().any(|(_, error)| Status::of_error(error) == status);
+    Ok([Status::Broken, Status::Skipped]
+        .into_iter()
+        .find(|&status| has(status))
+        .unwrap_or(Status::Passed))
+}
+
+fn write_heat_maps(folder: &Path, explanations: &[Explanation]) -> Result<()> {
+    for (number, (term, map)) in explanations.iter().filter_map(Explanation::heat_map).enumerate() {
+        let (path, svg) = (folder.join(heat_map_path(number)), heat_map_svg(term, map)?);
+        path.parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .map_err(|error| write_error(&path, error))?;
+        write_atomically(&path, |file| file.write_all(svg.as_bytes()))
+            .map_err(|error| write_error(&path, error))?;
+        note("heat map", &path.display().to_string());
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! How surprising it would be, in bits, for a wrong hypothesis to come as near the twin as one did.
+//!
+//! A wrong hypothesis with an effect as large as the gap lands anywhere within about that gap. So
+//! a value is worth log₂(gap / residue), and no residue is finer than the value's grain. Values
+//! that stand on one reduction count once, and so does a bias that a key's frames have in common.
+//! Against that stands the number of other candidates that had as good a chance.
+
+use std::collections::HashSet;
+
+use statrs::function::factorial::ln_binomial;
+use twinproof_oracles::alter::Grain;
+
+use super::probe::{Point, Probe};
+use super::step::{Step, Trial, alterations};
+use crate::text;
+
+/// The width of the range that a chance effect falls in, in units of its typical size.
+const RANGE: f64 = 3.0;
+/// A candidate whose effect is within this factor of a gap could have closed it by chance.
+const COMPARABLE: f64 = 8.0;
+/// A twin whose values all lie on a far coarser grid than the reference's has narrowed something.
+/// That says little of where, so it is worth only this much for each value.
+const COARSE_GRID_BITS: f64 = 2.0;
+const FAR_COARSER: f64 = 1024.0;
+
+struct Sample {
+    source: Option<u32>,
+    twin: f64,
+    gap: f64,
+    residue: f64,
+    grain: f64,
+    is_on_coarser_grid: bool,
+}
+
+/// The evidence that going from one outcome to another, each with its grains, is the twin's way.
+pub fn bits(points: &[Point], from: (&[f64], &[Grain]), to: (&[f64], &[Grain])) -> f64 {
+    let samples = points.iter().enumerate().map(|(at, point)| {
+        let sample = Sample {
+            source: to.1[at].source,
+            twin: point.twin,
+            gap: point.difference(point.twin, from.0[at]),
+            residue: point.difference(point.twin, to.0[at]),
+            grain: to.1[at].size,
+            is_on_coarser_grid: to.1[at].size > FAR_COARSER * from.1[at].size,
+        };
+        (point.key.as_str(), sample)
+    });
+    let mut keys: Vec<_> = text::grouped(samples).into_iter().map(|(_, samples)| samples).collect();
+    // The key that says the most, for or against, takes each reduction.
+    keys.sort_by_cached_key(|samples| -(of_key(samples.iter()).abs() * 16.0) as i64);
+    let (mut sources, mut values) = (HashSet::new(), HashSet::new());
+    let mut is_new = |sample: &&Sample| {
+        let is_new_value = values.insert(sample.twin.to_bits());
+        sample.source.is_none_or(|source| sources.insert(source)) && is_new_value
+    };
+    keys.iter().map(|samples| of_key(samples.iter().filter(&mut is_new))).sum()
+}
+
+fn of_key<'a>(samples: impl Iterator<Item = &'a Sample>) -> f64 {
+    let all: Vec<&Sample> = samples.collect();
+    let moved: Vec<_> = all.iter().filter(|s| s.gap != 0.0 || s.residue != 0.0).collect();
+    let count = moved.len() as f64;
+    if moved.is_empty() {
+        return 0.0;
+    }
+    let mean = |value: &dyn Fn(&Sample) -> f64| moved.iter().map(|s| value(s)).sum::<f64>() / count;
+    let grain = mean(&|s| s.grain);
+    let gain = |gap: f64, residue: f64| ((grain + RANGE * gap) / (grain + RANGE * residue)).log2();
+    let scatter = |value: fn(&Sample) -> f64| {
+        let centre = mean(&value);
+        mean(&|s| (value(s) - centre).abs()) * (count / (count - 1.0).max(1.0)).sqrt()
+    };
+    let mut bits = gain(mean(&|s| s.gap.abs()), mean(&|s| s.residue.abs()))
+        + (count - 1.0) * gain(scatter(|s| s.gap), scatter(|s| s.residue));
+    if moved.iter().all(|s| s.residue == 0.0) {
+        let varying = all.iter().filter(|s| s.source.is_some()).count().max(moved.len());
+        bits += ln_binomial(varying as u64, moved.len() as u64) / std::f64::consts::LN_2;
+        bits += COARSE_GRID_BITS * moved.iter().filter(|s| s.is_on_coarser_grid).count() as f64;
+    }
+    bits
+}
+
+/// What it costs to have picked `step` out of `trials` for a gap of this size.
+pub fn cost(step: &Step, gap: f64, trials: &[Trial]) -> f64 {
+    let rivals = trials.iter().filter(|trial| {
+        !trial.is_repeat
+            && trial.step.tier <= step.tier
+            && trial.step != *step
+            && (gap / COMPARABLE..=gap * COMPARABLE).contains(&trial.effect)
+    });
+    ((1 + rivals.count()) as f64).log2() + step.fitted_bits
+}
+
+/// The evidence for a hypothesis, less the cost of finding it.
+#[derive(Debug, Clone)]
+pub struct Surplus {
+    pub whole: f64,
+    /// That of each step, given all the others.
+    pub steps: Vec<f64>,
+}
+
+impl Surplus {
+    pub fn of(probe: &Probe, steps: &[Step], trials: &[Trial]) -> Option<Self> {
+        let state = |steps: &[Step]| {
+            let alterations = alterations(steps);
+            Some((probe.outcome(&alterations)?, probe.grains(&alterations)?))
+        };
+        let to = state(steps)?;
+        let since = |steps: &[Step]| {
+            let from = state(steps)?;
+            let gap = probe.apart(&from.0, &probe.twin());
+            Some((bits(&probe.points, (&from.0, &from.1), (&to.0, &to.1)), gap))
+        };
+        let mut surplus = Self { whole: since(&[])?.0, steps: Vec::new() };
+        for (at, step) in steps.iter().enumerate() {
+            let (bits, gap) = since(&[&steps[..at], &steps[at + 1..]].concat())?;
+            let cost = cost(step, gap, trials);
+            surplus.whole -= cost;
+            surplus.steps.push(bits - cost);
+        }
+        Some(surplus)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The evidence of an exact match, for values with a grain of one: key, source, twin, gap.
+    fn of_match(values: &[(&str, u32, f64, f64)]) -> f64 {
+        let point = |&(key, _, twin, gap): &(&str, u32, f64, f64)| Point {
+            key: key.to_owned(),
+            frame: None,
+            twin,
+            reference: twin - gap,
+            scale: 1e9,
+        };
+        let points: Vec<_> = values.iter().map(point).collect();
+        let grains: Vec<_> =
+            values.iter().map(|v| Grain { size: 1.0, source: Some(v.1) }).collect();
+        let (from, to): (Vec<_>, Vec<_>) = points.iter().map(|p| (p.reference, p.twin)).unzip();
+        bits(&points, (&from, &grains), (&to, &grains))
+    }
+
+    #[test]
+    fn only_independent_values_add_evidence() {
+        let one = of_match(&[("a", 0, 1e3, 85.0)]);
+        assert_eq!((one, of_match(&[("a", 0, 1e3, 1.0)])), (8.0, 2.0));
+        assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("derived", 0, 2e3, 85.0)]), one);
+        assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("a", 1, 2e3, 85.0)]), one);
+        assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("b", 1, 2e3, 85.0)]), 2.0 * one);
+    }
+}

@@ -1,0 +1,251 @@
+//! Replays of a definition on some frames, held against the values that a twin showed for them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use twinproof::{ClipPair, Error, Key, MemoryPair, Result, Spec, Values};
+use twinproof_oracles::Replay;
+use twinproof_oracles::alter::{Alteration, Change, Grain, Survey, survey};
+
+use super::Meter;
+use crate::backend::{Scores, evaluate, replay_altered};
+use crate::guard::guarded;
+use crate::verdict::distance;
+
+/// A difference counts as at most this many times its key's size, so that sums stay finite.
+const GROSS: f64 = 1e6;
+/// The frames before and after its own that a value may depend on, fewest first.
+const REACHES: [(usize, usize); 5] = [(0, 0), (1, 0), (1, 1), (2, 1), (3, 1)];
+
+/// One value that both the twin and the reference give.
+#[derive(Debug, Clone)]
+pub struct Point {
+    pub key: String,
+    pub frame: Option<usize>,
+    pub twin: f64,
+    pub reference: f64,
+    /// The size of the key's values.
+    pub scale: f64,
+}
+
+impl Point {
+    /// `a − b`, for two values of this point.
+    pub fn difference(&self, a: f64, b: f64) -> f64 {
+        match distance(a, b) {
+            0.0 => 0.0,
+            gap => gap.min(GROSS * self.scale) * if a < b { -1.0 } else { 1.0 },
+        }
+    }
+}
+
+/// A value for each of a probe's points. Where the twin would show it as it showed its own, it is
+/// the twin's.
+pub type Outcome = Arc<[f64]>;
+
+pub struct Probe<'a> {
+    pub spec: &'a Spec,
+    pub points: Vec<Point>,
+    pub frames: Range<usize>,
+    pub scores: &'a Scores,
+    whole: &'a dyn ClipPair,
+    /// Its frames, unless they are all of the clip's.
+    window: Option<MemoryPair>,
+    meter: &'a Meter,
+    outcomes: Mutex<HashMap<Vec<Alteration>, Option<Outcome>>>,
+    grains: Mutex<HashMap<Vec<Alteration>, Arc<[Grain]>>>,
+}
+
+impl<'a> Probe<'a> {
+    /// Every value that `scores` shares with `reference`, on all the frames.
+    pub fn new(
+        (spec, clips): (&'a Spec, &'a dyn ClipPair),
+        scores: &'a Scores,
+        reference: &Values,
+        meter: &'a Meter,
+    ) -> Self {
+        let (mut points, mut frames) = (Vec::new(), 1);
+        for Key { name, .. } in spec.keys(clips.format()) {
+            let Some(series) = reference.get(&name) else { continue };
+            let sizes = series.as_slice().iter().map(|x| x.abs()).filter(|x| x.is_finite());
+            let scale = Some(sizes.fold(0.0, f64::max)).filter(|size| *size > 0.0).unwrap_or(1.0);
+            frames = frames.max(series.as_slice().len());
+            points.extend(series.iter().filter_map(|(frame, exact)| {
+                let twin = scores.get(&name, frame)?;
+                let reference = if scores.agrees(twin, exact) { twin } else { exact };
+                Some(Point { key: name.clone(), frame, twin, reference, scale })
+            }));
+        }
+        let (outcomes, grains) = Default::default();
+        Self {
+            spec,
+            points,
+            frames: 0..frames,
+            scores,
+            whole: clips,
+            window: None,
+            meter,
+            outcomes,
+            grains,
+        }
+    }
+
+    /// The fewest frames, and at least `least`, that show the largest difference by themselves.
+    /// It is `None` where that takes the whole clip.
+    pub fn around_worst(&self, least: usize) -> Result<Option<Self>> {
+        let size =
+            |point: &&Point| point.difference(point.twin, point.reference).abs() / point.scale;
+        let differing =
+            self.points.iter().filter(|point| point.frame.is_some() && size(point) > 0.0);
+        let Some(worst) = differing.max_by(|a, b| size(a).total_cmp(&size(b))) else {
+            return Ok(None);
+        };
+        let (frame, all) = (worst.frame.unwrap_or(0), self.frames.len());
+        for (before, after) in REACHES {
+            let length = least.max(before + after + 1);
+            if length >= all {
+                break;
+            }
+            let start = frame.saturating_sub(before + (length - before - after - 1) / 2);
+            let start = start.min(all - length);
+            let probe = self.on_frames(start..start + length)?;
+            if probe.points.iter().any(|point| point.frame == worst.frame && size(&point) > 0.0) {
+                return Ok(Some(probe));
+            }
+        }
+        Ok(None)
+    }
+
+    /// It keeps the points that the reference computes from these frames as from the whole clip.
+    fn on_frames(&self, frames: Range<usize>) -> Result<Self> {
+        let (mut held, mut index) = (Vec::new(), 0);
+        let played = self.whole.play(&mut |reference, distorted| {
+            if frames.contains(&index) {
+                held.push((reference.clone(), distorted.clone()));
+            }
+            index += 1;
+            if index < frames.end { Ok(()) } else { Err(Error::Refused(String::new())) }
+        });
+        if index < frames.end {
+            played?;
+        }
+        let window = MemoryPair::new(held)?;
+        let values = evaluate(self.spec, &window, &Replay::default())?.values;
+        let (outcomes, grains) = Default::default();
+        let mut probe =
+            Self { points: Vec::new(), frames, window: Some(window), outcomes, grains, ..*self };
+        let is_kept = |point: &&Point| {
+            point.frame.is_some_and(|frame| probe.frames.contains(&frame))
+                && probe.read(&values, point).is_some_and(|x| Values::same_bits(x, point.reference))
+        };
+        probe.points = self.points.iter().filter(is_kept).cloned().collect();
+        Ok(probe)
+    }
+
+    pub fn clips(&self) -> &dyn ClipPair {
+        self.window.as_ref().map_or(self.whole, |window| window)
+    }
+
+    /// Where the same key and frame are among this probe's points.
+    pub fn place_of(&self, point: &Point) -> Option<usize> {
+        self.points.iter().position(|known| (known.frame, &known.key) == (point.frame, &point.key))
+    }
+
+    fn read(&self, values: &Values, point: &Point) -> Option<f64> {
+        let index = point.frame.map_or(0, |frame| frame - self.frames.start);
+        let value = *values.get(&point.key)?.as_slice().get(index)?;
+        Some(if self.scores.agrees(point.twin, value) { point.twin } else { value })
+    }
+
+    /// The outcome among `values`, which are of this probe's frames.
+    pub fn outcome_in(&self, values: &Values) -> Option<Outcome> {
+        self.points.iter().map(|point| self.read(values, point)).collect()
+    }
+
+    /// The outcome under `alterations`, unless the definition refuses them or fails.
+    pub fn outcome(&self, alterations: &[Alteration]) -> Option<Outcome> {
+        if alterations.is_empty() {
+            return Some(self.points.iter().map(|point| point.reference).collect());
+        }
+        if let Some(known) = self.outcomes.lock().ok()?.get(alterations) {
+            return known.clone();
+        }
+        self.meter.count_replay();
+        let replay = replay_altered(alterations);
+        let evaluation = evaluate(self.spec, self.clips(), &replay).ok();
+        let outcome = evaluation.and_then(|evaluation| self.outcome_in(&evaluation.values));
+        self.outcomes.lock().ok()?.insert(replay.alterations, outcome.clone());
+        outcome
+    }
+
+    /// The outcomes of `sets`, side by side. Those that the budget does not reach are left off.
+    pub fn outcomes(&self, sets: &[Vec<Alteration>]) -> Vec<Option<Outcome>> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while !self.meter.is_spent()
+                && let Some(set) = sets.get(next.fetch_add(1, Relaxed))
+            {
+                self.outcome(set);
+            }
+        };
+        std::thread::scope(|scope| {
+            (1..self.meter.workers.min(sets.len())).for_each(|_| drop(scope.spawn(work)));
+            work();
+        });
+        sets.iter().take(next.into_inner()).map(|set| self.outcome(set)).collect()
+    }
+
+    pub fn survey(&self, alterations: &[Alteration], ways: &[Vec<Change>]) -> Result<Survey> {
+        self.meter.count_replay();
+        let survey = guarded(|| survey(self.spec, self.clips(), alterations, ways))?;
+        let grain = |point: &Point| {
+            let frame = point.frame.map(|frame| frame - self.frames.start);
+            let grain = survey.grains.get(&(point.key.clone(), frame));
+            let Grain { size, source } =
+                grain.copied().unwrap_or(Grain { size: 0.0, source: None });
+            let least =
+                (2.0 * self.scores.precision.slack(0.0)).max(point.scale * f64::EPSILON / 2.0);
+            Grain { size: if size.is_finite() { size.max(least) } else { point.scale }, source }
+        };
+        if let Ok(mut grains) = self.grains.lock() {
+            grains.insert(alterations.to_vec(), self.points.iter().map(grain).collect());
+        }
+        Ok(survey)
+    }
+
+    /// How finely each point is resolved under `alterations`.
+    pub fn grains(&self, alterations: &[Alteration]) -> Option<Arc<[Grain]>> {
+        let known = || self.grains.lock().ok()?.get(alterations).cloned();
+        known().or_else(|| self.survey(alterations, &[]).ok().and_then(|_| known()))
+    }
+
+    pub fn twin(&self) -> Outcome {
+        self.points.iter().map(|point| point.twin).collect()
+    }
+
+    pub fn is_twin(&self, outcome: &[f64]) -> bool {
+        self.points.iter().zip(outcome).all(|(point, &value)| Values::same_bits(point.twin, value))
+    }
+
+    pub fn reproduces(&self, alterations: &[Alteration]) -> bool {
+        self.outcome(alterations).is_some_and(|outcome| self.is_twin(&outcome))
+    }
+
+    /// The share of the gap that `outcome` closes.
+    pub fn share(&self, outcome: &[f64]) -> f64 {
+        let reference: Vec<f64> = self.points.iter().map(|point| point.reference).collect();
+        1.0 - self.apart(outcome, &self.twin()) / self.apart(&reference, &self.twin())
+    }
+
+    /// `a − b` at each point, relative to its key's size.
+    pub fn differences(&self, a: &[f64], b: &[f64]) -> Vec<f64> {
+        let pairs = self.points.iter().zip(a.iter().zip(b));
+        pairs.map(|(point, (&a, &b))| point.difference(a, b) / point.scale).collect()
+    }
+
+    /// The mean relative distance between two outcomes.
+    pub fn apart(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.differences(a, b).iter().map(|x| x.abs()).sum::<f64>() / self.points.len() as f64
+    }
+}

@@ -1,0 +1,73 @@
+//! The units that a search combines, and what it remembers of trying one.
+
+use twinproof_oracles::alter::{Alteration, Change, SUMS};
+
+use super::probe::Outcome;
+
+/// How often real twins do a thing. The likelier ones are tried first, and need less evidence,
+/// since fewer rivals come before them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Likely,
+    Plain,
+    Rare,
+}
+
+/// One decision of a twin's author. An order with the formats of its subtotals is one step.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    pub alterations: Vec<Alteration>,
+    pub tier: Tier,
+    /// The bits that it takes to write down a value which was solved for.
+    pub fitted_bits: f64,
+}
+
+impl Step {
+    pub fn new(target: &str, changes: impl IntoIterator<Item = Change>, tier: Tier) -> Self {
+        let alterations = changes.into_iter().map(|change| Alteration::new(target, change));
+        Self { alterations: alterations.collect(), tier, fitted_bits: 0.0 }
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.alterations.iter().any(|each| {
+            each.is_everywhere() || each.target == SUMS || each.target.ends_with(['*', ')'])
+        })
+    }
+
+    /// Whether it would redo or undo a part of `other`.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let clash = |a: &Alteration, b: &Alteration| match (&a.change, &b.change) {
+            _ if a == b => true,
+            (Change::Entry { .. }, _) | (Change::ShiftOf(..), Change::ShiftOf(..)) => false,
+            _ => a.target == b.target && a.cause() == b.cause(),
+        };
+        self.alterations.iter().any(|a| other.alterations.iter().any(|b| clash(a, b)))
+    }
+}
+
+pub fn alterations(steps: &[Step]) -> Vec<Alteration> {
+    steps.iter().flat_map(|step| step.alterations.iter().cloned()).collect()
+}
+
+/// Sorts simpler explanations first: fewer steps, likelier ones, and sites before groups.
+pub fn complexity(steps: &[Step]) -> impl Ord + use<> {
+    let tier =
+        |step: &Step| step.tier.max(if step.is_group() { Tier::Plain } else { Tier::Likely });
+    (
+        steps.len(),
+        steps.iter().map(|step| tier(step) as usize).sum::<usize>(),
+        alterations(steps).len(),
+        steps.iter().filter(|step| step.is_group()).count(),
+    )
+}
+
+/// A step that was tried on top of some others.
+#[derive(Clone)]
+pub struct Trial {
+    pub step: Step,
+    pub outcome: Outcome,
+    /// The mean relative distance that it moved the values.
+    pub effect: f64,
+    /// Whether an earlier trial is, as far as is known, the same change in other words.
+    pub is_repeat: bool,
+}

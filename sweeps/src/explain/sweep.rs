@@ -1,0 +1,76 @@
+//! Explains the differing cells of a sweep, as far as its time allows.
+
+use std::time::{Duration, Instant};
+
+use twinproof::Result;
+
+use super::{Budget, Subject, explain};
+use crate::backend::Backend;
+use crate::guard::guarded;
+use crate::input::Input;
+use crate::study::{Baseline, Study};
+use crate::text;
+use crate::verdict::Verdict;
+
+/// Enough for the single causes of any feature. `sweep explain` goes further.
+const REPLAYS_FOR_A_CELL: usize = 600;
+/// While this many cells wait, each may take that part of the time left.
+const SHARERS: usize = 3;
+
+/// Each feature and backend has its turn, on its smallest input, before any has a second.
+pub fn explain_cells(
+    studies: &mut [Study],
+    inputs: &[Input],
+    (backends, baseline): (&[Backend], Option<Baseline>),
+    (time, threads): (Duration, usize),
+) -> Result<()> {
+    let started = Instant::now();
+    let input_of = |study: &Study| inputs.iter().find(|input| input.name == study.fixture);
+    let mut cells = Vec::new();
+    for (at, study) in studies.iter().enumerate() {
+        let differing = study.cells.iter().enumerate().filter(|(_, cell)| cell.differs());
+        cells.extend(
+            differing.filter_map(|(index, _)| {
+                Some(((&study.spec, index), (input_of(study)?, at, index)))
+            }),
+        );
+    }
+    cells.sort_by_key(|(_, (input, ..))| input.bytes());
+    let turns =
+        text::grouped(cells).into_iter().flat_map(|(_, cells)| cells.into_iter().enumerate());
+    let mut turns: Vec<_> = turns.collect();
+    turns.sort_by_key(|(turn, (input, ..))| (*turn, input.bytes()));
+
+    for (done, &(_, (input, at, index))) in turns.iter().enumerate() {
+        let left = time.saturating_sub(started.elapsed());
+        if left.is_zero() {
+            break;
+        }
+        let (input, study) = (input.held_if_small()?, &mut studies[at]);
+        let Ok(findings) = &study.findings else { continue };
+        let oracle = |key: &str, frame| findings.terms[findings.position(key, frame)?].enclosure;
+        let subject = Subject {
+            fixture: &study.fixture,
+            spec: &study.spec,
+            clips: &*input.clips,
+            oracle: &oracle,
+        };
+        let time = Some(left / (turns.len() - done).min(SHARERS) as u32);
+        let budget = Budget { time, replays: REPLAYS_FOR_A_CELL, threads };
+        let baseline =
+            baseline.filter(|baseline| baseline.index != index).map(|b| &backends[b.index]);
+        study.cells[index].explanation =
+            Some(guarded(|| explain(subject, &backends[index], baseline, budget)));
+    }
+    Ok(())
+}
+
+impl crate::study::Cell {
+    /// Whether it gave values that are not the ones it was held against.
+    pub fn differs(&self) -> bool {
+        let is_unstable = self.scores.as_ref().is_some_and(|scores| !scores.repeatable);
+        let slack = self.scores.as_ref().map_or(0.0, |scores| scores.precision.slack(0.0));
+        matches!(self.judgement.verdict, Verdict::Libm | Verdict::Bounded | Verdict::Diverged)
+            && (is_unstable || self.judgement.max_abs_diff.is_some_and(|gap| gap > slack))
+    }
+}

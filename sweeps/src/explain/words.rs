@@ -1,0 +1,178 @@
+//! An explanation, for a person.
+
+use super::explanation::{Gap, Location};
+use super::{Cause, Explanation, HeatMap, Status};
+use crate::text;
+
+/// From no difference to the largest decade.
+const SHADES: [char; 5] = ['.', '-', '+', '*', '#'];
+/// The tiles that one character of a map stands for, across and down.
+const CHARACTER: (usize, usize) = (2, 4);
+
+impl Status {
+    /// The word in the JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identical => "identical",
+            Self::Reproduced => "reproduced",
+            Self::Partial => "partial",
+            Self::Unexplained => "unexplained",
+        }
+    }
+}
+
+fn percent(share: f64) -> String {
+    match 100.0 * share {
+        ..0.1 => "under 0.1%".to_owned(),
+        99.9..100.0 => "over 99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+fn spelled(causes: &[Cause]) -> String {
+    format!("`{}`", causes.iter().map(Cause::spelled).collect::<Vec<_>>().join("+"))
+}
+
+impl Explanation {
+    pub(crate) fn heading(&self) -> String {
+        let against =
+            self.against.as_ref().map(|name| format!(" against {name}")).unwrap_or_default();
+        let Self { feature, fixture, backend, status, .. } = self;
+        format!("{feature} on {fixture}, {backend}{against}: {}", status.name())
+    }
+
+    /// Each finding, under a label.
+    pub(crate) fn findings(&self) -> Vec<(&'static str, String)> {
+        let mut lines = Vec::new();
+        for cause in &self.causes {
+            let share = if cause.class == "race" {
+                String::new()
+            } else {
+                format!(", {} of the gap", percent(cause.share))
+            };
+            lines.push(("cause", format!("{}{share}: {}", cause.class, cause.description)));
+        }
+        let other = self.against.as_deref().unwrap_or("the reference");
+        lines.extend(self.gap.iter().map(|gap| ("size", gap.size_in_words())));
+        lines.extend(self.gap.iter().map(|gap| ("oracle", gap.nearer(other))));
+        lines.extend(self.causes.iter().map(|cause| ("fix", cause.remedy.clone())));
+        if let Some(bits) = self.evidence_bits {
+            let found =
+                format!("{bits} bits beyond chance, in {}", text::count(self.replays, "replay"));
+            lines.push(("evidence", found));
+            if self.against.is_none() {
+                lines.push(("replay", spelled(&self.causes).replacen('`', "`scalar,alter=", 1)));
+            }
+        }
+        lines.extend(self.alternatives.iter().map(|causes| ("same bits", spelled(causes))));
+        lines.extend(
+            self.leads
+                .iter()
+                .map(|lead| ("lead", format!("`{lead}` gives every value, but so might chance"))),
+        );
+        match &self.told_apart_by {
+            Some(fixture) => {
+                lines.push(("next", format!("`--fixture {fixture}` tells these apart")))
+            }
+            None if self.alternatives.is_empty() => {}
+            None => lines.push(("next", "no fixture that was tried tells these apart".to_owned())),
+        }
+        lines.extend(self.first_difference.iter().map(|location| ("first", location.in_words())));
+        if self.status != Status::Reproduced {
+            lines.extend(self.ruled_out.iter().map(|what| ("ruled out", what.clone())));
+        }
+        lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
+        lines
+    }
+
+    /// The first differing plane's name and map.
+    pub(crate) fn heat_map(&self) -> Option<(&str, &HeatMap)> {
+        let location = self.first_difference.as_ref()?;
+        Some((&location.term, location.heat_map.as_ref()?))
+    }
+
+    pub(crate) fn for_terminal(&self) -> String {
+        let lines = self
+            .findings()
+            .into_iter()
+            .map(|(label, line)| format!("  {label:<9}  {}\n", text::one_line(&line)));
+        let map = self.heat_map().map(|(_, map)| map.in_characters()).unwrap_or_default();
+        format!("{}\n{}{map}", text::one_line(&self.heading()), lines.collect::<String>())
+    }
+}
+
+impl Gap {
+    fn size_in_words(&self) -> String {
+        let frame = self.frame.map(|frame| format!(" of frame {frame}")).unwrap_or_default();
+        let [value, reference] = [self.value, self.reference].map(text::round_trip);
+        let (size, all) = (text::rounded(self.size), text::count(self.shared_values, "value"));
+        format!(
+            "{size}: {}{frame} is {value}, not {reference}; {} of {all} differ",
+            self.key, self.differing_values
+        )
+    }
+
+    fn nearer(&self, other: &str) -> String {
+        let Some([own, theirs]) = self.errors else {
+            return "there is none for this value".to_owned();
+        };
+        let nearer = if own < theirs {
+            "the twin"
+        } else if theirs < own {
+            other
+        } else {
+            "neither"
+        };
+        let bound = match self.bound {
+            Some(bound) => {
+                let side = if own <= bound { "inside" } else { "outside" };
+                format!("{side} the bound of {}", text::rounded(bound))
+            }
+            None => "with no finite bound".to_owned(),
+        };
+        let [own, theirs] = [own, theirs].map(text::rounded);
+        format!("{nearer} is nearer: the twin is {own} away, {bound}, and {other} {theirs}")
+    }
+}
+
+impl Location {
+    fn in_words(&self) -> String {
+        let place = self
+            .row
+            .zip(self.column)
+            .map(|(y, x)| format!(", row {y}, column {x}"))
+            .unwrap_or_default();
+        let [value, reference] = [self.value, self.reference].map(text::round_trip);
+        let oracle =
+            self.oracle.map(|x| format!(" (oracle {})", text::round_trip(x))).unwrap_or_default();
+        let source = if self.is_replayed { "in the replay, " } else { "" };
+        format!(
+            "{source}`{}` of frame {}{place} is {value}, not {reference}{oracle}",
+            self.term, self.frame
+        )
+    }
+}
+
+impl HeatMap {
+    pub(crate) fn caption(&self) -> String {
+        let ((width, height), largest) = (self.size, text::rounded(self.largest()));
+        format!("{} of {width}x{height} values differ, by at most {largest}", self.differing)
+    }
+
+    fn in_characters(&self) -> String {
+        let largest = self.largest();
+        let line = |rows: &[Vec<f64>]| {
+            let shade = |left: usize| {
+                let tiles = rows.iter().flat_map(|row| row[left..].iter().take(CHARACTER.0));
+                SHADES[Self::level(tiles.copied().fold(0.0, f64::max), largest, SHADES.len() - 1)]
+            };
+            format!(
+                "{:13}{}\n",
+                "",
+                (0..rows[0].len()).step_by(CHARACTER.0).map(shade).collect::<String>()
+            )
+        };
+        let lines: String = self.rows.chunks(CHARACTER.1).map(line).collect();
+        format!("  {:<9}  {} (#; then * + - by decades)\n{lines}", "map", self.caption())
+    }
+}

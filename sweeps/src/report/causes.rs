@@ -1,0 +1,116 @@
+//! Why each differing cell differs, with a heat map of its first differing plane.
+
+use plotters::prelude::*;
+use twinproof::{Error, Result};
+
+use super::Run;
+use super::document::{Block, Figure, Table};
+use crate::explain::HeatMap;
+use crate::text;
+
+/// The pixels along the longer side of a map, and the margin that holds its title and legend.
+const MAP_SIDE: usize = 576;
+const MARGIN: i32 = 28;
+const FONT: (&str, u32) = ("sans-serif", 15);
+/// No difference, then each decade up to the largest.
+const COLOURS: [RGBColor; 5] = [
+    RGBColor(238, 238, 238),
+    RGBColor(254, 217, 118),
+    RGBColor(253, 141, 60),
+    RGBColor(227, 26, 28),
+    RGBColor(103, 0, 38),
+];
+
+pub(super) fn blocks(run: &Run) -> Result<Vec<Block>> {
+    let (mut blocks, mut maps, mut unreached) = (Vec::new(), 0, 0);
+    for (study, cell) in run.cells().filter(|(_, cell)| cell.differs()) {
+        match &cell.explanation {
+            None => unreached += 1,
+            Some(Err(error)) => blocks.push(Block::Paragraph(format!(
+                "{} on {}, {} was not explained: {error}",
+                study.spec, study.fixture, cell.backend
+            ))),
+            Some(Ok(explanation)) => {
+                let rows = explanation
+                    .findings()
+                    .into_iter()
+                    .map(|(label, line)| vec![label.to_owned(), line]);
+                blocks.push(Block::Heading(3, explanation.heading()));
+                blocks.push(Block::Table(Table::new(&["", "finding"], rows)));
+                if let Some((term, map)) = explanation.heat_map() {
+                    let (path, svg) = (heat_map_path(maps), heat_map_svg(term, map)?);
+                    let description = format!("{term}: {}", map.caption());
+                    blocks.push(Block::Figure(Figure { path, svg, description }));
+                    maps += 1;
+                }
+            }
+        }
+    }
+    if unreached > 0 {
+        blocks.push(Block::Paragraph(format!(
+            "The time for explanations did not reach {}: run `sweep explain`, or raise `--explain-budget`.",
+            text::count(unreached, "differing cell")
+        )));
+    }
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Heading(2, "Causes".to_owned()));
+    }
+    Ok(blocks)
+}
+
+/// A line for each distinct set of causes, for the terminal.
+pub(super) fn summary(run: &Run) -> String {
+    let explained = run.cells().filter_map(|(study, cell)| {
+        let explanation = cell.explanation.as_ref()?.as_ref().ok()?;
+        let causes = explanation
+            .causes
+            .iter()
+            .map(|cause| format!("{}: {}", cause.class, cause.description));
+        let (status, causes) = (explanation.status.name(), causes.collect::<Vec<_>>().join("; "));
+        let line = format!("cause, {status} ({}, {}): {causes}", cell.backend, study.spec);
+        (!causes.is_empty()).then(|| text::one_line(&line) + "\n")
+    });
+    text::distinct(explained).concat()
+}
+
+/// Where a run's heat map with this index goes.
+pub fn heat_map_path(index: usize) -> String {
+    format!("plots/difference-{}.svg", index + 1)
+}
+
+pub fn heat_map_svg(term: &str, map: &HeatMap) -> Result<String> {
+    let (across, down) = (map.rows[0].len(), map.rows.len());
+    let (side, largest) = ((MAP_SIDE / across.max(down)).min(24) as i32, map.largest());
+    let bottom = MARGIN + side * down as i32;
+    let mut svg = String::new();
+    let size = (MAP_SIDE as u32 + 2 * MARGIN as u32, (bottom + MARGIN + 8) as u32);
+    let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    let paint =
+        |corners, level: usize| root.draw(&Rectangle::new(corners, COLOURS[level].filled()));
+    let draw = || {
+        root.fill(&WHITE)?;
+        root.draw(&Text::new(format!("{term}: {}", map.caption()), (MARGIN, 6), FONT))?;
+        for (top, row) in (MARGIN..).step_by(side as usize).zip(&map.rows) {
+            let levels: Vec<_> =
+                row.iter().map(|&x| HeatMap::level(x, largest, COLOURS.len() - 1)).collect();
+            let mut left = MARGIN;
+            for run in levels.chunk_by(|a, b| a == b) {
+                let right = left + side * run.len() as i32;
+                paint([(left, top), (right, top + side)], run[0])?;
+                left = right;
+            }
+        }
+        for (level, left) in (0..COLOURS.len()).zip((MARGIN..).step_by(116)) {
+            let most = largest / 10f64.powi((COLOURS.len() - 1 - level) as i32);
+            let label =
+                if level == 0 { "same".to_owned() } else { format!("to {}", text::rounded(most)) };
+            paint([(left, bottom + 10), (left + 14, bottom + 24)], level)?;
+            root.draw(&Text::new(label, (left + 19, bottom + 11), FONT))?;
+        }
+        root.present()
+    };
+    draw()
+        .map_err(|error| Error::Failed(format!("cannot draw the heat map of {term}: {error}")))?;
+    drop(root);
+    Ok(svg)
+}
