@@ -9,6 +9,7 @@ mod golden;
 mod levels;
 mod psnr_hvs;
 mod recorded;
+mod speed;
 mod similarity;
 mod ssimulacra2;
 mod traces;

@@ -15,6 +15,8 @@ mod perturbation;
 mod residual;
 mod solve;
 mod spectrum;
+#[cfg(test)]
+mod tests;
 
 use twinproof::Spec;
 
