@@ -14,9 +14,10 @@ use super::{greater, lesser, libm};
 /// The side of the window.
 pub const WINDOW: usize = 11;
 
-const C1: f32 = (0.01 * 255.0) * (0.01 * 255.0);
-const C2: f32 = (0.03 * 255.0) * (0.03 * 255.0);
-const C3: f32 = C2 / 2.0;
+/// The stabilisers of luminance, contrast and structure.
+pub const C1: f32 = (0.01 * 255.0) * (0.01 * 255.0);
+pub const C2: f32 = (0.03 * 255.0) * (0.03 * 255.0);
+pub const C3: f32 = C2 / 2.0;
 
 /// The normalised Gaussian of σ = 1.5 to six decimals, by distance from the centre.
 pub fn window_taps() -> [f32; WINDOW / 2 + 1] {

@@ -6,6 +6,7 @@
 
 use std::f64::consts::PI;
 
+use bytemuck::{Pod, Zeroable};
 use twinproof::trace::Trace;
 use twinproof::{Format, Spec, Values};
 
@@ -39,7 +40,8 @@ pub fn side_weights_q8(side: usize) -> Vec<f64> {
 }
 
 /// SSIM's two stabilising constants, for a window of weight 1.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Stabilisers {
     pub luminance: f64,
     pub contrast: f64,

@@ -20,11 +20,8 @@ const PENDING: &[Feature] = &[
 
     Feature::FloatAdm,
 
-    Feature::Ssim,
 
-    Feature::FloatSsim,
 
-    Feature::FloatMsSsim,
 
     Feature::PsnrHvs,
 
@@ -32,7 +29,6 @@ const PENDING: &[Feature] = &[
 
     Feature::Cambi,
 
-    Feature::Ssimulacra2,
 
     Feature::SpeedChroma,
 

@@ -12,11 +12,8 @@ use super::maps::{self, RunningSums};
 use super::planes::{Planes, tiles};
 use crate::cpu::level::{Isa, vectorized};
 use crate::host::greater;
-use crate::host::ssimulacra2::Sums;
 use crate::host::ssimulacra2::gaussian::Gaussian;
-
-/// The blurred planes' names in terms.
-const MOMENT_NAMES: [&str; MOMENTS] = ["mu_ref", "mu_dis", "ref_sq", "dis_sq", "ref_dis"];
+use crate::host::ssimulacra2::{MOMENT_NAMES, Sums};
 
 /// How far ahead the rows are fetched. A band reads more rows at once than processors track, and
 /// two tiles share a cache line, so the pictures take turns.

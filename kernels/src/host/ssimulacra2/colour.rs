@@ -1,11 +1,13 @@
 //! Y′CbCr to R′G′B′, to linear RGB, to XYB. Every operation is binary32, and none is fused.
 
+use bytemuck::{Pod, Zeroable};
 use twinproof::{Format, Spec};
 
 use crate::host::{greater, lesser, libm};
 
 /// The encoding that `yuv_matrix` names, at a clip's depth.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct YuvMatrix {
     pub inverse_peak: f32,
     pub luma_offset: f32,

@@ -9,6 +9,8 @@
 
 use std::f64::consts::PI;
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::host::libm;
 
 const SIGMA: f64 = 1.5;
@@ -16,7 +18,8 @@ const SIGMA: f64 = 1.5;
 pub const RADIUS: usize = (3.2795 * SIGMA + 0.2546 + 0.5) as usize;
 
 /// The coefficients of the three recurrences, derived in binary64 and rounded once.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Gaussian {
     pub gain: [f32; 3],
     pub feedback: [f32; 3],

@@ -18,6 +18,8 @@ use weights::WEIGHTS;
 pub const SCALES: usize = 6;
 /// The channels' names in terms.
 pub const CHANNEL_NAMES: [&str; 3] = ["x", "y", "b"];
+/// The blurred planes' names in terms.
+pub const MOMENT_NAMES: [&str; 5] = ["mu_ref", "mu_dis", "ref_sq", "dis_sq", "ref_dis"];
 /// The maps: 1 − SSIM, edges that the distorted picture gained, and edges that it lost.
 const MAP_NAMES: [&str; 3] = ["ssim", "artifact", "detail"];
 /// Keeps SSIM's ratio of covariance to variance steady on flat areas.
