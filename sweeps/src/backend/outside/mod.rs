@@ -89,8 +89,8 @@ impl Outside {
         }
     }
 
-    /// Milliseconds a frame.
-    pub fn time(&self, spec: &Spec, clips: &dyn ClipPair) -> Result<f64> {
+    /// Milliseconds a frame, for the features together.
+    pub fn time(&self, specs: &[Spec], clips: &dyn ClipPair) -> Result<f64> {
         let Source::Library(library) = &self.source else {
             return Err(Error::Refused(
                 "a command or a log cannot be timed apart from its files: use libvmaf:PATH"
@@ -98,10 +98,10 @@ impl Outside {
             ));
         };
         // A time means nothing if the library ignored an option.
-        if *spec != Spec::new(spec.feature()) {
+        for spec in specs.iter().filter(|spec| **spec != Spec::new(spec.feature())) {
             self.run(spec, clips, Some(1))?;
         }
-        library.time(spec, clips, count_frames(clips)?, self.threads)
+        library.time(specs, clips, count_frames(clips)?, self.threads)
     }
 
     pub(super) fn describe(&self) -> Vec<(String, String)> {

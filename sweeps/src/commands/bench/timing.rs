@@ -33,8 +33,13 @@ impl Contender {
         }
     }
 
-    /// One timing of a group of features. Only on a GPU do they share any work.
+    /// One timing of a group of features. They share work only on a GPU or in a library.
     fn time_group(&self, specs: &[Spec], clips: &MemoryPair, pageable: bool) -> Result<f64> {
+        if let Self::Backend(backend) = self
+            && let Some(outside) = backend.outside()
+        {
+            return outside.time(specs, clips);
+        }
         match self.twins().and_then(Twins::gpu) {
             Some(gpu) => guarded(|| time_batch(gpu, specs, clips, pageable)),
             None => specs.iter().map(|spec| self.time(spec, clips)).sum(),
@@ -48,7 +53,7 @@ impl Contender {
             Self::Oracle(choice) => drop(choice.certify(spec, clips)?),
             Self::Backend(backend) => match backend.engine.as_ref().map_err(Error::clone)? {
                 Engine::Definition(replay) => drop(evaluate(spec, clips, replay)?),
-                Engine::Outside(outside) => return outside.time(spec, clips),
+                Engine::Outside(outside) => return outside.time(std::slice::from_ref(spec), clips),
                 Engine::Twins(twins) => {
                     return guarded(|| time_stream(twins.extractor(spec, clips.format())?, clips));
                 }

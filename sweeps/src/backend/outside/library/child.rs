@@ -60,13 +60,13 @@ fn open(api: Api, level: Level, threads: usize) -> Result<Context> {
     Ok(context)
 }
 
-/// One feature, on the frames that come to standard input.
+/// Some features, on the frames that come to standard input.
 pub struct Job {
     pub api: Api,
     pub level: Level,
     pub format: Format,
     pub frames: usize,
-    spec: Spec,
+    specs: Vec<Spec>,
 }
 
 impl Job {
@@ -76,18 +76,24 @@ impl Job {
             level,
             format: work.format()?,
             frames: work.frames,
-            spec: work.spec.parse()?,
+            specs: work.specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?,
         })
     }
 
-    /// A context with the feature's extractor, named so that no other can stand in for it.
+    /// A context with each feature's extractor.
     pub fn start(&self, threads: usize) -> Result<Context> {
         let context = open(self.api, self.level, threads)?;
+        self.specs.iter().try_for_each(|spec| self.add(&context, spec))?;
+        Ok(context)
+    }
+
+    /// A twin is asked for by its own name, so that no CPU extractor can stand in for it.
+    fn add(&self, context: &Context, spec: &Spec) -> Result<()> {
         let name =
-            twin_name(self.spec.feature(), if self.level == Level::Cuda { "cuda" } else { "cpu" });
-        let options = changed_options(&self.spec);
+            twin_name(spec.feature(), if self.level == Level::Cuda { "cuda" } else { "cpu" });
+        let options = changed_options(spec);
         if context.use_feature(&name, &options)? {
-            return Ok(context);
+            return Ok(());
         }
         Err(Error::Refused(match options.is_empty() || !context.use_feature(&name, &[])? {
             true => format!("the library has no extractor `{name}`"),
@@ -105,7 +111,7 @@ impl Job {
 
     pub fn pictures(&self, pair: &[u8]) -> Result<[Picture; 2]> {
         let picture = |frame| match self.api.picture(self.format, frame)? {
-            (_, false) if reads_chroma(&self.spec, self.format) => {
+            (_, false) if self.specs.iter().any(|spec| reads_chroma(spec, self.format)) => {
                 Err(Error::Refused(ODD_CHROMA.to_owned()))
             }
             (picture, _) => Ok(picture),
@@ -128,11 +134,11 @@ impl Job {
     }
 
     fn score(mut self, folder: &Path) -> Result<Scored> {
-        let plain = self.spec.clone();
-        self.spec = with_debug(&plain);
+        let plain = self.specs.clone();
+        self.specs = plain.iter().map(with_debug).collect();
         // A twin need not have debug outputs, and a strict one refuses an option that it lacks.
         let context = self.start(0).or_else(|_| {
-            self.spec = plain;
+            self.specs = plain;
             self.start(0)
         })?;
         let mut pair = Vec::new();
@@ -143,7 +149,7 @@ impl Job {
         self.flush(&context)?;
 
         let mut frames = vec![Vec::new(); self.frames];
-        for key in self.spec.keys(self.format) {
+        for key in self.specs.iter().flat_map(|spec| spec.keys(self.format)) {
             for (index, values) in frames.iter_mut().enumerate() {
                 let names = stored_names(&key.name);
                 let mut scores =

@@ -59,7 +59,7 @@ impl Library {
     /// The values of one run, with the heap filled as its number says.
     pub fn log(&self, spec: &Spec, clips: &dyn ClipPair, frames: usize, run: usize) -> Result<Log> {
         let folder = scratch_folder()?;
-        let task = Task::Score(Work::new(spec.to_string(), clips.format(), frames));
+        let task = Task::Score(Work::new(std::slice::from_ref(spec), clips.format(), frames));
         let fill = |command: &mut Command| process::fill_heap(command, run);
         let scored: Scored = self.ask(folder.path(), task, Some((clips, frames)), fill)?;
 
@@ -74,15 +74,15 @@ impl Library {
         Ok(log)
     }
 
-    /// Milliseconds a frame, inside the library.
+    /// Milliseconds a frame inside the library, with all the features in one context.
     pub fn time(
         &self,
-        spec: &Spec,
+        specs: &[Spec],
         clips: &dyn ClipPair,
         frames: usize,
         threads: usize,
     ) -> Result<f64> {
-        let work = Work::new(spec.to_string(), clips.format(), frames);
+        let work = Work::new(specs, clips.format(), frames);
         // With glibc's defaults the clock would also run while each freed picture is unmapped.
         let keep_memory = |command: &mut Command| {
             command
@@ -90,7 +90,7 @@ impl Library {
                 .env("MALLOC_TRIM_THRESHOLD_", (1u64 << 40).to_string());
         };
         // Warming up takes frames of its own.
-        let allowance = Some((clips, 2 * frames + 6 * threads));
+        let allowance = Some((clips, specs.len() * (2 * frames + 6 * threads)));
         self.ask(scratch_folder()?.path(), Task::Time { work, threads }, allowance, keep_memory)
     }
 

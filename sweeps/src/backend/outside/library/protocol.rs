@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use twinproof::{Error, Format, Result};
+use twinproof::{Error, Format, Result, Spec};
 
 use super::Level;
 use crate::backend::outside::process::scratch_error;
@@ -36,7 +36,7 @@ pub enum Task {
 
 #[derive(Serialize, Deserialize)]
 pub struct Work {
-    pub spec: String,
+    pub specs: Vec<String>,
     pub frames: usize,
     format: (usize, usize, String, u32),
 }
@@ -58,9 +58,10 @@ pub enum Failure {
 }
 
 impl Work {
-    pub fn new(spec: String, format: Format, frames: usize) -> Self {
+    pub fn new(specs: &[Spec], format: Format, frames: usize) -> Self {
         let layout = format.layout().name().to_owned();
-        Self { spec, frames, format: (format.width(), format.height(), layout, format.depth()) }
+        let specs = specs.iter().map(Spec::to_string).collect();
+        Self { specs, frames, format: (format.width(), format.height(), layout, format.depth()) }
     }
 
     pub fn format(&self) -> Result<Format> {
