@@ -18,6 +18,12 @@ pub const DIVISOR_GUARD: f32 = 1e-30;
 pub const NEIGHBOUR_SHARE: f64 = 0.033_333_335_1;
 pub const CENTRE_SHARE: f64 = 0.066_666_670_1;
 
+/// The exponent for `powf`, unless the terms are cubes, which are products.
+pub fn power(spec: &Spec) -> Option<f32> {
+    let p = spec.number("adm_p_norm");
+    (p != 3.0).then_some(p as f32)
+}
+
 /// Everything that one scale's arithmetic takes from the options and the format.
 #[derive(Debug, Clone)]
 pub struct ScalePlan {
@@ -26,7 +32,7 @@ pub struct ScalePlan {
     pub weights: [f32; 3],
     /// Without masking, every threshold is zero.
     pub with_masking: bool,
-    /// The exponent for `powf`, unless the terms are cubes, which are products.
+    /// See [`power`].
     pub power: Option<f32>,
     root: f32,
     noise_floor: f32,
@@ -44,15 +50,14 @@ impl ScalePlan {
             let given = spec.number(&format!("adm_f{}s{scale}", index + 1));
             if given >= 0.0 { given as f32 } else { modelled[index] }
         });
-        let p = spec.number("adm_p_norm");
-        let root = (1.0 / p) as f32;
+        let root = (1.0 / spec.number("adm_p_norm")) as f32;
         let noise = Extent::new(format, scale).area() as f64 * spec.number("adm_noise_weight");
         Self {
             scale,
             gain_limit: spec.number("adm_enhn_gain_limit"),
             weights: [straight, straight, diagonal],
             with_masking: spec.integer("adm_bypass_cm") == 0,
-            power: (p != 3.0).then_some(p as f32),
+            power: power(spec),
             root,
             noise_floor: libm::powf(noise as f32, root),
         }

@@ -12,13 +12,9 @@ use crate::matrix::{self, Cells, has_twin, plain_specs};
 /// The features without a twin. This list only shrinks.
 #[rustfmt::skip]
 const PENDING: &[Feature] = &[
-    Feature::Vif,
 
-    Feature::FloatVif,
 
-    Feature::Adm,
 
-    Feature::FloatAdm,
 
 
 

@@ -1,5 +1,137 @@
-//! `adm` has no twin yet.
+//! `adm`: the shared stages in fixed point, with an integer sum of cubes for each row.
 
-use crate::gpu::twin::Entry;
+use std::fmt::Arguments;
 
-pub(super) const ENTRY: Option<&Entry> = None;
+use bytemuck::{Pod, Zeroable};
+use twinproof::claim::{Claim, Ground};
+use twinproof::trace::Trace;
+use twinproof::{Format, Result, Spec};
+
+use super::adm_stages::{Arithmetic, PLANES, Stages};
+use crate::gpu::toolkit::{Buffer, Context, Element, Kernel, Source, device_files};
+use crate::gpu::twin::{Entry, Libm, Step, Twin};
+use crate::host::adm::{self, BANDS, COS_SQUARED_1_DEGREE, HIGH_PASS_Q15, LOW_PASS_Q15};
+use crate::host::adm::{NUM, Norms, SCALES, ScalePlan, Sums};
+
+const SOURCE: Source = Source {
+    name: "adm",
+    files: device_files!["twins/adm.h", "shared/adm_stages.h"],
+    switches: &[],
+    binary64: true,
+};
+
+pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+    sources: &[&SOURCE],
+    create,
+    claim: |_, _| {
+        Claim::new(&[
+            ("csf.log10", Ground::HostLibm),
+            ("csf.pow", Ground::HostLibm),
+            ("csf.exp", Ground::HostLibm),
+            ("threshold.sum", Ground::IntegerSum),
+            ("den.sum", Ground::IntegerSum),
+            ("num.sum", Ground::IntegerSum),
+            ("aim.sum", Ground::IntegerSum),
+            ("den.pow", Ground::HostLibm),
+            ("norm.powf", Ground::HostLibm),
+            ("noise.powf", Ground::HostLibm),
+            ("scales.sum", Ground::OrderedSum),
+        ])
+    },
+});
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Plan {
+    gain_limit: f64,
+    cos_squared: f64,
+    low_pass: [i32; 4],
+    high_pass: [i32; 4],
+    wavelet_shifts: [u32; 2],
+    weights: [u32; 3],
+    threshold_shifts: [u32; 3],
+    is_finest: i32,
+    with_masking: i32,
+}
+
+impl Element for Plan {
+    const NAME: &'static str = "Plan";
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Pooling {
+    square_add: i64,
+    cube_add: i64,
+    square_shift: u32,
+    cube_shift: u32,
+}
+
+impl Element for Pooling {
+    const NAME: &'static str = "Pooling";
+}
+
+struct FixedPoint {
+    plans: [ScalePlan; SCALES],
+    add_cubes: Kernel,
+    /// For each plane of each scale.
+    poolings: Buffer<Pooling>,
+}
+
+fn create(context: &Context, spec: &Spec, format: Format, _: Libm) -> Result<Box<dyn Twin>> {
+    let program = context.load(&SOURCE, &[])?;
+    let plans: [_; SCALES] = std::array::from_fn(|scale| ScalePlan::new(spec, format, scale));
+    let poolings = plans.iter().flat_map(|plan| plan.pooling.as_flattened());
+    let poolings = poolings.map(|adm::Pooling { square, cube, .. }| Pooling {
+        square_add: square.add,
+        cube_add: cube.add,
+        square_shift: square.shift,
+        cube_shift: cube.shift,
+    });
+    let poolings = context.table(&poolings.collect::<Vec<_>>())?;
+    let arithmetic = FixedPoint { plans, add_cubes: program.kernel("add_cubes")?, poolings };
+    Stages::create(context, &program, spec, format, arithmetic)
+}
+
+impl Arithmetic for FixedPoint {
+    type Value = i32;
+    type Sum = i64;
+    type Plan = Plan;
+
+    fn plan(&self, scale: usize) -> Plan {
+        let plan = &self.plans[scale];
+        Plan {
+            gain_limit: plan.gain_limit,
+            cos_squared: COS_SQUARED_1_DEGREE.into(),
+            low_pass: LOW_PASS_Q15.map(i32::from),
+            high_pass: HIGH_PASS_Q15.map(i32::from),
+            wavelet_shifts: plan.wavelet_shifts,
+            weights: plan.weights,
+            // Those of `aim` are the same.
+            threshold_shifts: plan.pooling[NUM].map(|pooling| pooling.threshold_shift),
+            is_finest: (scale == 0).into(),
+            with_masking: 1,
+        }
+    }
+
+    fn pool(&self, scale: usize, terms: &Buffer<i32>, rows: &Buffer<i64>) -> Result<()> {
+        let (width, height) = (terms.len() / rows.len(), rows.len() / PLANES);
+        // The planes of `aim` are the last, and without it their sums stay zero.
+        let planes = if self.plans[scale].with_aim { PLANES } else { PLANES - BANDS.len() };
+        let poolings = self.poolings.slice(scale * PLANES..(scale + 1) * PLANES);
+        self.add_cubes.launch([1, height, planes], &[terms, &width, &height, &poolings, rows])
+    }
+
+    fn close(&self, scale: usize, rows: &[Sums<i64>], trace: Option<&mut Trace>) -> Norms {
+        self.plans[scale].close(rows, trace)
+    }
+
+    fn trace(
+        step: &mut Step<'_>,
+        name: Arguments<'_>,
+        width: usize,
+        plane: &Buffer<i32>,
+    ) -> Result<()> {
+        step.trace_integers(name, width, plane)
+    }
+}

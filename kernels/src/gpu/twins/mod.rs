@@ -1,5 +1,7 @@
 //! Each feature's launches. Its kernels are in `device/twins/`, and its closing steps in `host`.
 
+mod adm_stages;
+mod moments;
 mod prescale;
 mod squares;
 
