@@ -15,11 +15,15 @@ mod run;
 #[doc(hidden)]
 pub mod alter;
 #[doc(hidden)]
+pub mod census;
+#[doc(hidden)]
 pub mod check;
 
 pub use certify::{certify, certify_sample};
 pub use evaluate::evaluate;
 pub use replay::{Library, Replay};
+#[doc(hidden)]
+pub use results::Seen;
 pub use results::{
     Certificate, CertifiedTerm, Class, Enclosure, Evaluation, ExactSum, Flags, Headroom, SiteKind,
     SiteReport, Term, Tier, Wrap,

@@ -26,6 +26,9 @@ pub struct Replay {
     /// Keeps every term of this frame, planes included.
     #[doc(hidden)]
     pub traced_frame: Option<usize>,
+    /// Fills in each site's [`crate::SiteReport::seen`], which is slower.
+    #[doc(hidden)]
+    pub observes: bool,
     /// Departures from the definition. With any, the replay keeps to one thread.
     #[doc(hidden)]
     pub alterations: Vec<Alteration>,

@@ -5,13 +5,20 @@ use std::hint::black_box;
 use super::Precision;
 use crate::Library;
 
+/// A function that some definition may call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Function {
+    /// The natural logarithm.
     Log,
+    /// The logarithm to base 2.
     Log2,
+    /// The logarithm to base 10.
     Log10,
+    /// eˣ.
     Exp,
+    /// The sine.
     Sin,
+    /// The cosine.
     Cos,
     /// `pow(x, y)`.
     Pow,
@@ -20,6 +27,23 @@ pub enum Function {
 }
 
 impl Function {
+    /// Every function.
+    pub const ALL: [Self; 8] = [
+        Self::Log,
+        Self::Log2,
+        Self::Log10,
+        Self::Exp,
+        Self::Sin,
+        Self::Cos,
+        Self::Pow,
+        Self::Atan2,
+    ];
+
+    /// Whether it takes two arguments.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Pow | Self::Atan2)
+    }
+
     /// The C name of the form for `P`.
     pub fn name<P: Precision>(self) -> &'static str {
         let (wide, narrow) = match self {

@@ -3,9 +3,11 @@
 mod certificate;
 mod enclosure;
 mod evaluation;
+mod seen;
 mod site;
 
 pub use certificate::{Certificate, CertifiedTerm, Tier};
 pub use enclosure::Enclosure;
 pub use evaluation::{Class, Evaluation, Term};
+pub use seen::Seen;
 pub use site::{ExactSum, Flags, Headroom, SiteKind, SiteReport, Wrap};

@@ -69,6 +69,9 @@ pub struct SiteReport {
     pub headroom: Option<Headroom>,
     /// Under SoftFloat: the exceptions raised here, or since the site before.
     pub flags: Option<Flags>,
+    /// In a replay that observes: what passed through it.
+    #[doc(hidden)]
+    pub seen: super::Seen,
 }
 
 /// The fullest instance of a float sum. Its terms are all multiples of `unit`, so no order of

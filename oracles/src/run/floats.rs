@@ -69,6 +69,9 @@ impl Run {
     pub fn store<A: Arithmetic, P: Precision>(&self, site: &'static str, x: Real<A, P>) -> F32<A> {
         let log = self.site::<A>(site, SiteKind::Store);
         log.note_use::<A, P>(&[]);
+        if A::TAGGED && !A::ENCLOSES && !P::IS_BINARY32 && self.replay.observes {
+            log.observe_narrowing(x.spread().centre);
+        }
         pass(log, log.within(|| x.cast()))
     }
 
@@ -187,7 +190,11 @@ impl Run {
                 Real(A::call(f, library, x.0, y.0))
             }
         };
-        self.partial(site, SiteKind::Libm(f.name::<P>()), [x, y], call)
+        let kind = SiteKind::Libm(f.name::<P>());
+        if !A::ENCLOSES && self.replay.observes {
+            self.sites.get(site, kind).observe_call([x, y].map(|value| value.spread().centre));
+        }
+        self.partial(site, kind, [x, y], call)
     }
 
     /// `condition ? yes() : no()`. Where the error could flip the condition, both arms run and the
@@ -202,6 +209,9 @@ impl Run {
         no: impl FnOnce() -> T,
     ) -> T {
         let log = self.sites.get(site, SiteKind::Branch);
+        if self.replay.observes {
+            log.observe_arm(condition.evaluation.yes);
+        }
         let (yes, no) = (condition.evaluation.yes.then(yes), condition.evaluation.no.then(no));
         let result = match (yes, no) {
             (Some(yes), Some(no)) => {

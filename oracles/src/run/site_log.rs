@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use crate::alter::{Alteration, Change, Edge, SurveyedSite, Table, Traits};
 use crate::number::SiteSet;
-use crate::{ExactSum, Flags, Headroom, Replay, SiteKind, SiteReport, Wrap};
+use crate::{ExactSum, Flags, Headroom, Replay, Seen, SiteKind, SiteReport, Wrap};
 
 const MAX_SITES: usize = SiteSet::BITS as usize;
 /// One name can be spelled at several addresses.
@@ -41,6 +41,7 @@ pub struct Details {
     pub declared: Option<(&'static str, u32)>,
     pub wrap_count: u64,
     pub wraps: BTreeSet<Wrap>,
+    pub seen: Seen,
     // These three are kept in altered replays only.
     pub tables: Vec<Table>,
     pub edges: Vec<(Edge, Edge)>,
@@ -58,6 +59,21 @@ impl SiteLog {
 
     pub fn details(&self) -> MutexGuard<'_, Details> {
         self.details.lock().expect("a definition panicked")
+    }
+
+    #[cold]
+    pub fn observe_call(&self, arguments: [f64; 2]) {
+        self.details().seen.note_call(arguments);
+    }
+
+    #[cold]
+    pub fn observe_arm(&self, is_met: bool) {
+        self.details().seen.arms[usize::from(is_met)] += 1;
+    }
+
+    #[cold]
+    pub fn observe_narrowing(&self, value: f64) {
+        self.details().seen.note_narrowing(value);
     }
 
     pub fn surveyed(&self) -> SurveyedSite {
@@ -90,6 +106,7 @@ impl SiteLog {
             exact_sum: details.fullest_sum,
             headroom,
             flags: with_flags.then_some(flags),
+            seen: details.seen.clone(),
         }
     }
 }
