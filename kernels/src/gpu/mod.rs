@@ -10,6 +10,7 @@ mod batch;
 mod cache;
 mod drivers;
 mod frames;
+mod math_library;
 mod setup;
 pub mod toolkit;
 mod twin;
@@ -24,6 +25,8 @@ use twinproof::{Error, Extractor, Format, Result, Spec};
 pub use api::Api;
 pub use batch::Batch;
 pub use frames::PinnedPair;
+#[doc(hidden)]
+pub use math_library::{MATH_LIBRARY, MathLibrary};
 pub use setup::Setup;
 use toolkit::{Context, Device, Queue, Source};
 pub use twin::Libm;
@@ -157,10 +160,10 @@ pub fn sources_of(feature: twinproof::Feature) -> &'static [&'static Source] {
     twins::entry(feature).map_or(&[], |entry| entry.sources)
 }
 
-/// Every program that any twin may load, once each.
+/// Every program that a twin or the census of math libraries may load, once each.
 pub fn sources() -> Vec<&'static Source> {
     let own = twinproof::Feature::ALL.iter().flat_map(|&feature| sources_of(feature));
-    let mut all: Vec<_> = own.chain(toolkit::SUMS).copied().collect();
+    let mut all: Vec<_> = own.chain(toolkit::SUMS).copied().chain([&MATH_LIBRARY]).collect();
     all.sort_by_key(|source| source.name);
     all.dedup();
     all

@@ -8,7 +8,7 @@ use twinproof::claim::Ground;
 use twinproof_kernels::Api;
 use twinproof_kernels::gpu::audit::{Auditor, Fault, Report};
 use twinproof_kernels::gpu::toolkit::{Source, Variant};
-use twinproof_kernels::gpu::{Libm, Setup, claim, sources, sources_of};
+use twinproof_kernels::gpu::{Libm, MATH_LIBRARY, Setup, claim, sources, sources_of};
 
 use crate::cases::{check_all, every_option, features};
 use crate::devices::or_skip;
@@ -44,12 +44,14 @@ static HIP: Target = Target {
     fast_math: &["-ffast-math", "-ffp-contract=fast", "-fgpu-flush-denormals-to-zero"],
 };
 
-/// Whether some twin that may load `source` admits to calling the device's math library.
+/// Whether `source` is the census's, or some twin that may load it admits to calling the device's
+/// math library.
 fn may_call_library(source: &Source) -> bool {
     let specs = every_option().into_iter().filter(|s| sources_of(s.feature()).contains(&source));
     let claims = specs.flat_map(|spec| [claim(&spec, Libm::Host), claim(&spec, Libm::Device)]);
     let mut sites = claims.flatten().flat_map(|claim| claim.sites);
-    sites.any(|(_, ground)| matches!(ground, Ground::OtherLibm | Ground::ProvedLibm))
+    *source == MATH_LIBRARY
+        || sites.any(|(_, ground)| matches!(ground, Ground::OtherLibm | Ground::ProvedLibm))
 }
 
 fn check(
