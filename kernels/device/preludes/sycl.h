@@ -14,11 +14,11 @@
 extern "C" EXTERNAL __attribute__((opencl_local)) u8*
 __sycl_allocateLocalMemory(__SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment);
 
-// Each inlined call becomes its own variable in local memory.
-template <typename T> DEVICE T& allocate_shared() {
+// Each instance becomes one variable in local memory, so declarations of one type need numbers.
+template <i32 NUMBER, typename T> DEVICE T& allocate_shared() {
     return *(T*)(u8*)__sycl_allocateLocalMemory(sizeof(T), alignof(T));
 }
-#define SHARED(name, ...) auto& name = allocate_shared<__VA_ARGS__>()
+#define SHARED(name, ...) auto& name = allocate_shared<__COUNTER__, __VA_ARGS__>()
 
 using Indices = __SIZE_TYPE__ __attribute__((ext_vector_type(3)));
 extern "C" const Indices __spirv_BuiltInLocalInvocationId;

@@ -40,16 +40,19 @@ KERNEL(library, THREADS, 1, 1)(f32 x, f32* narrow, f64* wide) {
 // `extremes`: the least and greatest low half. `counts`: of values, by their leading zeros.
 KERNEL(integers, THREADS, THREADS, 1)(const u64* values, u64* totals, u32* extremes, u32* counts) {
     SHARED(histogram, u32[THREADS]);
+    // An array of the same type is another array.
+    SHARED(lows, u32[THREADS]);
     const u64 value = values[item()];
     const u32 low = (u32)value;
     histogram[thread_index()] = 0;
+    lows[thread_index()] = low;
     barrier();
     atomic_add(&histogram[leading_zeros(value)], 1u);
     atomic_add(&histogram[65 + leading_zeros(low)], 1u);
     barrier();
     atomic_add(&counts[thread_index()], histogram[thread_index()]);
     atomic_min(&extremes[0], low);
-    atomic_max(&extremes[1], low);
+    atomic_max(&extremes[1], lows[THREADS - 1 - thread_index()]);
     block_add(&totals[0], value);
     block_add(&totals[1], value / (low % 1000 + 1) + low / (low % 77 + 1));
     block_add(&totals[2], (u64)(i64)((f32)low * 3.0f) + (u64)(i64)((f64)low * -1.5));
