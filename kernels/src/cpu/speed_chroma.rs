@@ -7,6 +7,7 @@ use super::Cpu;
 use super::kernel::{Entry, Kernel};
 use super::separable::Levels;
 use super::speed::{Analysis, CLAIM};
+use crate::host::libm;
 use crate::host::speed::Parameters;
 use crate::host::speed_chroma::Closing;
 
@@ -55,7 +56,7 @@ impl Kernel for SpeedChroma {
             }
         }
         let [ref_cb, dis_cb, ref_cr, dis_cr] = self.analyses.each_ref().map(|done| &done.estimate);
-        self.closing.push([[ref_cb, dis_cb], [ref_cr, dis_cr]], trace);
+        self.closing.push([[ref_cb, dis_cb], [ref_cr, dis_cr]], libm::log2, trace);
     }
 
     fn finish(self: Box<Self>) -> Values {

@@ -7,6 +7,7 @@ use super::Cpu;
 use super::kernel::{Entry, Kernel};
 use super::separable::Difference;
 use super::speed::{Analysis, CLAIM, rows_read};
+use crate::host::libm;
 use crate::host::speed::Parameters;
 use crate::host::speed_temporal::Closing;
 
@@ -76,7 +77,7 @@ impl<T: Sample> Kernel for SpeedTemporal<T> {
             }
         }
         let estimates = self.clips.each_ref().map(|clip| &clip.analysis.estimate);
-        self.closing.push(self.has_previous.then_some(estimates), trace);
+        self.closing.push(self.has_previous.then_some(estimates), libm::log2, trace);
         self.has_previous = true;
     }
 

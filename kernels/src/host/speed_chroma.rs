@@ -22,9 +22,18 @@ impl Closing {
         }
     }
 
+    pub fn scorer(&self) -> &Scorer {
+        &self.scorer
+    }
+
     /// Takes the reference and distorted estimates of Cb, and those of Cr.
-    pub fn push(&mut self, planes: [[&Estimate; 2]; 2], trace: Option<&mut Trace>) {
-        let [cb, cr] = planes.map(|pair| self.scorer.compare(pair));
+    pub fn push(
+        &mut self,
+        planes: [[&Estimate; 2]; 2],
+        mut log2: impl FnMut(f64) -> f64,
+        trace: Option<&mut Trace>,
+    ) {
+        let [cb, cr] = planes.map(|pair| self.scorer.compare(pair, &mut log2));
         // A plane that is regular stands in for one that is singular.
         let both = match (cb.singular, cr.singular) {
             (true, false) => cr.score,

@@ -22,9 +22,18 @@ impl Closing {
         }
     }
 
+    pub fn scorer(&self) -> &Scorer {
+        &self.scorer
+    }
+
     /// Takes the reference and distorted estimates. The first frame has none, and scores 0.
-    pub fn push(&mut self, pair: Option<[&Estimate; 2]>, trace: Option<&mut Trace>) {
-        let score = pair.map_or(0.0, |pair| self.scorer.compare(pair).score);
+    pub fn push(
+        &mut self,
+        pair: Option<[&Estimate; 2]>,
+        log2: impl FnMut(f64) -> f64,
+        trace: Option<&mut Trace>,
+    ) {
+        let score = pair.map_or(0.0, |pair| self.scorer.compare(pair, log2).score);
         // libvmaf ignores the cap here. In this order a NaN score stays NaN, as it does there.
         self.scores.push([lesser(self.cap, score.into())]);
         if let Some(trace) = trace {

@@ -1,35 +1,18 @@
 //! Every twin against its CPU extractor.
 
+use twinproof::trace::TermValue;
 use twinproof::{ClipPair, Error, Feature, MemoryPair, Spec};
 use twinproof_kernels::gpu::{Libm, claim};
 use twinproof_kernels::{Api, Gpu};
 
 use crate::cases::{cells, check_all, check_cells, clips, every_option, fixtures, sized};
-use crate::compare::{are_the_cpus, claim_matches, traces_match, uses_other_libm, values_match};
+use crate::compare::{CPU, are_the_cpus, claim_matches, traced, traces_match};
+use crate::compare::{uses_other_libm, values_match};
 use crate::devices::devices;
 use crate::matrix::{self, Cells, has_twin, plain_specs};
 
 /// The features without a twin. This list only shrinks.
-#[rustfmt::skip]
-const PENDING: &[Feature] = &[
-
-
-
-
-
-
-
-    Feature::PsnrHvs,
-
-    Feature::Ciede,
-
-    Feature::Cambi,
-
-
-    Feature::SpeedChroma,
-
-    Feature::SpeedTemporal,
-];
+const PENDING: &[Feature] = &[];
 
 #[test]
 fn every_feature_has_a_twin_unless_it_is_pending() {
@@ -100,6 +83,39 @@ fn sums_of_squares_keep_the_cpus_bits_past_their_limit() {
         cell("bright16-2048x1500-400-1f", "float_moment"),
     ];
     on_every_device(&all.into(), values_match);
+}
+
+#[test]
+fn cambi_sees_banding_with_every_option() {
+    let specs = every_option().into_iter().filter(|spec| spec.feature() == Feature::Cambi);
+    // The usual fixtures for options have no flat areas, and score 0.
+    let names = |w, h| vec![format!("band8-{w}x{h}-400-2f")];
+    let all: Cells = specs.flat_map(|spec| sized(&spec, names)).collect();
+    if !all.is_empty() {
+        on_every_device(&all, traces_match);
+    }
+}
+
+#[test]
+fn cambi_keeps_the_cpus_order_where_its_sum_rounds() {
+    let spec: Spec = "cambi=window_size=127".parse().unwrap();
+    let clips = clips("band8-2528x512-400-1f");
+    let (trace, _) = traced(CPU.extractor(&spec, clips.format()).unwrap(), &clips).unwrap();
+    let (Some(TermValue::Reals(plane)), Some(&TermValue::Real(sum))) =
+        (trace.get("c_values_scale0"), trace.get("topk_sum_scale0"))
+    else {
+        panic!("the CPU shows no values or no sum");
+    };
+    // In units of 2⁻²⁴, of which every value is a multiple.
+    let units = |value: f64| (value * f64::from(1 << 24)) as u64;
+    let mut terms: Vec<u64> = plane.values.iter().copied().map(units).collect();
+    let unpooled = terms.len() - (0.6 * terms.len() as f64) as usize;
+    terms.select_nth_unstable(unpooled);
+    let true_sum: u64 = terms[unpooled..].iter().sum();
+    assert_ne!(units(sum), true_sum as f64 as u64, "the order must matter here");
+    for gpu in devices() {
+        assert_eq!(traces_match(gpu, &spec, &clips), Ok(()), "{gpu:?}");
+    }
 }
 
 #[test]

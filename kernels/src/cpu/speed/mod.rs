@@ -11,6 +11,7 @@ use twinproof::trace::Trace;
 
 use super::level::{Isa, vectorized};
 use super::separable::{Rows, Tile};
+use crate::host::libm;
 use crate::host::speed::{Estimate, Parameters};
 use covariance::Patches;
 use decimate::Decimator;
@@ -72,7 +73,7 @@ impl Analysis {
         vectorized!(isa, simd => {
             variances::of_blocks(simd, residual, factors.as_ref(), &mut estimate.variances)
         });
-        estimate.find_entropies(parameters.sigma_nn);
+        estimate.find_entropies(parameters.sigma_nn, libm::log2);
     }
 
     fn subtract_local_mean(&mut self, isa: Isa, parameters: &Parameters) {

@@ -3,6 +3,7 @@
 mod adm_stages;
 mod moments;
 mod prescale;
+mod speed;
 mod squares;
 
 mod adm;

@@ -37,19 +37,24 @@ impl Estimate {
     /// Finds the covariance's eigenvalues and factors. A singular one has no factors, and every
     /// block's solution is then 0.
     pub fn decompose(&mut self) -> Option<Factors> {
+        self.decompose_with(Factors::new)
+    }
+
+    /// As [`Self::decompose`], where `factorise` gives `None` if a pivot is negligible.
+    pub fn decompose_with<T>(&mut self, factorise: impl FnOnce(&Matrix) -> Option<T>) -> Option<T> {
         self.eigenvalues = eigenvalues(&self.covariance);
         let deficient = self.eigenvalues.iter().any(|&value| f64::from(value) < NEGLIGIBLE);
-        let factors = if deficient { None } else { Factors::new(&self.covariance) };
+        let factors = if deficient { None } else { factorise(&self.covariance) };
         self.singular = factors.is_none();
         factors
     }
 
     /// Finds the entropies from the variances. Each term is binary64, and each sum is narrowed.
-    pub fn find_entropies(&mut self, sigma_nn: f32) {
+    pub fn find_entropies(&mut self, sigma_nn: f32, mut log2: impl FnMut(f64) -> f64) {
         self.entropies.fill(0.0);
         for eigenvalue in self.eigenvalues.map(|value| if value < 0.0 { 0.0 } else { value }) {
             for (entropy, variance) in self.entropies.iter_mut().zip(&self.variances) {
-                let term = gaussian_entropy(eigenvalue * variance + sigma_nn);
+                let term = gaussian_entropy(eigenvalue * variance + sigma_nn, &mut log2);
                 *entropy = (f64::from(*entropy) + term) as f32;
             }
         }
@@ -68,8 +73,8 @@ impl Estimate {
 }
 
 /// log2(2πe · variance).
-fn gaussian_entropy(variance: f32) -> f64 {
-    libm::log2(variance.into()) + LOG2_TWO_PI_E
+fn gaussian_entropy(variance: f32, log2: impl FnOnce(f64) -> f64) -> f64 {
+    log2(variance.into()) + LOG2_TWO_PI_E
 }
 
 /// The score of one pair of images, before any cap.
@@ -90,11 +95,12 @@ impl Scorer {
     /// `weight_mode` is a value of `speed_weight_var_mode`.
     pub fn new(spec: &Spec, weight_mode: i64) -> Self {
         let [sigma_nn, floor] = ["speed_sigma_nn", "speed_nn_floor"].map(|o| spec.number(o) as f32);
-        let entropy_floor = (ORDER as f64 * gaussian_entropy((1.0 + floor) * sigma_nn)) as f32;
+        let entropy = gaussian_entropy((1.0 + floor) * sigma_nn, libm::log2);
+        let entropy_floor = (ORDER as f64 * entropy) as f32;
         Self { entropy_floor, weight_mode }
     }
 
-    pub fn compare(&self, pair: [&Estimate; 2]) -> Comparison {
+    pub fn compare(&self, pair: [&Estimate; 2], mut log2: impl FnMut(f64) -> f64) -> Comparison {
         let singular = pair[0].singular || pair[1].singular;
         if pair[0].singular != pair[1].singular {
             return Comparison { score: 0.0, singular };
@@ -103,7 +109,8 @@ impl Scorer {
         for block in 0..blocks {
             let entropies = pair.map(|image| image.entropies[block]);
             if !entropies.iter().all(|&entropy| entropy < self.entropy_floor) {
-                let weights = self.weights(pair.map(|image| image.variances[block]));
+                let variances = pair.map(|image| image.variances[block]);
+                let weights = self.weight_arguments(variances).map(&mut log2);
                 let weighted = [0, 1].map(|i| (f64::from(entropies[i]) * weights[i]) as f32);
                 sum += (weighted[0] - weighted[1]).abs();
             }
@@ -111,14 +118,14 @@ impl Scorer {
         Comparison { score: sum / blocks as f32, singular }
     }
 
-    /// log2(1 + variance) for each image. One variance meets the 1 in binary32, a mix in binary64.
-    fn weights(&self, [reference, distorted]: [f32; 2]) -> [f64; 2] {
+    /// 1 + variance for each image. One variance meets the 1 in binary32, a mix in binary64.
+    fn weight_arguments(&self, [reference, distorted]: [f32; 2]) -> [f64; 2] {
         let alone = |variance: f32| f64::from(1.0 + variance);
         let mean = 1.0 + f64::from(reference + distorted) / 2.0;
         let mix = |share: f64| {
             1.0 + (share * f64::from(reference) + (1.0 - share) * f64::from(distorted))
         };
-        let arguments = match self.weight_mode {
+        match self.weight_mode {
             0 => [alone(reference), alone(distorted)],
             1 => [alone(reference); 2],
             2 => [alone(distorted); 2],
@@ -126,7 +133,6 @@ impl Scorer {
             4 => [alone(reference), mean],
             5 => [alone(reference), mix(0.75)],
             _ => [alone(reference), mix(0.25)],
-        };
-        arguments.map(libm::log2)
+        }
     }
 }

@@ -1,5 +1,0 @@
-//! `cambi` has no twin yet.
-
-use crate::gpu::twin::Entry;
-
-pub(super) const ENTRY: Option<&Entry> = None;
