@@ -7,6 +7,8 @@ mod contract;
 mod judge;
 mod shared;
 #[cfg(test)]
+mod shared_tests;
+#[cfg(test)]
 mod tests;
 
 use std::fmt;
