@@ -165,6 +165,6 @@ fn legend(area: &Area, terms: &[(&str, Vec<Point>)], notes: &[&str]) -> Drawn {
 
 /// Hues a golden angle apart stay distinct for any number of terms.
 fn colour(index: usize) -> RGBAColor {
-    let lightness = if index % 2 == 0 { 0.38 } else { 0.52 };
+    let lightness = if index.is_multiple_of(2) { 0.38 } else { 0.52 };
     HSLColor((0.58 + index as f64 * 0.381_966).fract(), 0.75, lightness).mix(0.8)
 }

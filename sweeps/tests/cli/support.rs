@@ -104,6 +104,7 @@ impl Outcome {
 }
 
 /// Says that a test did not run, past the harness's capture. In CI that is a failure.
+#[expect(clippy::explicit_write, reason = "the harness would capture `eprintln!`")]
 pub fn skip(test: &str, why: &str) {
     assert!(std::env::var_os("TWINPROOF_REQUIRE_TOOLCHAINS").is_none(), "{test}: {why}");
     writeln!(std::io::stderr(), "skipped {test}: {why}").unwrap();

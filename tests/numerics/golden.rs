@@ -55,13 +55,15 @@ fn scalar_and_every_level_give_the_golden_bits() {
         serde_json::from_slice(&std::fs::read(folder.join("golden/libvmaf.json")).unwrap())
             .unwrap();
     cases.retain(|case| features().contains(&case.feature.parse::<Spec>().unwrap().feature()));
-    let mut clips = BTreeMap::new();
-    for case in &cases {
-        clips.entry(&case.clip).or_insert_with(|| load(&folder, &case.clip));
-    }
+    let mut by_clip: BTreeMap<&str, Vec<&Case>> = BTreeMap::new();
+    cases.iter().for_each(|case| by_clip.entry(&case.clip).or_default().push(case));
     let cpus = cpus(&[2]);
-    check_all(&cases, |case| {
-        all_give(&cpus, &case.feature.parse().unwrap(), &clips[&case.clip], &case.expected())
-            .map_err(|error| format!("{}, {}: {error}", case.clip, case.feature))
+    check_all(&Vec::from_iter(by_clip), |(clip, cases)| {
+        let clips = load(&folder, clip);
+        cases.iter().try_for_each(|case| {
+            all_give(&cpus, &case.feature.parse().unwrap(), &clips, &case.expected())
+                .map_err(|error| format!("{clip}, {}: {error}", case.feature))
+        })
     });
+    println!("{} golden cases hold", cases.len());
 }

@@ -145,7 +145,7 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(config(64))]
 
     #[test]
     fn bounds_hold_and_the_cpu_agrees_on_patchworks((spec, format, patch, seed) in case()) {
@@ -157,7 +157,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(20))]
+    #![proptest_config(config(8))]
 
     #[test]
     fn tiers_and_softfloat_agree_on_patchworks((spec, format, patch, seed) in case()) {

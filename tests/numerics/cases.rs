@@ -1,6 +1,6 @@
 //! The specs, clips and backends that the tests are made from.
 
-#[path = "../../../kernels/tests/shared/cases.rs"]
+#[path = "../../kernels/tests/shared/cases.rs"]
 mod shared;
 
 use twinproof::{ClipPair, Spec, Values};
