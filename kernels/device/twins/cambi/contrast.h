@@ -7,6 +7,7 @@ constexpr i32 STRIP_WIDTH = 128;
 constexpr i32 STRIP_HEIGHT = 64;
 constexpr i32 BAND = 128;
 constexpr i32 MAX_REACH = 32;
+constexpr i32 RUN_WORDS = (STRIP_WIDTH + 2 * MAX_REACH) / 32 + 1;
 
 // A contrast step, and the levels from which it is visible.
 struct Step {
@@ -27,25 +28,24 @@ struct Histogram {
 
     MEMBER u16& operator[](i32 entry) const { return counts[entry * STRIP_WIDTH]; }
 
-    // A change holds the entry of the pixel that enters the window in its low byte, and above it
-    // that of the one that leaves. Banded pictures have runs of equal changes.
-    MEMBER void slide(const u16* changes, i32 side) const {
-        i32 change = changes[0], start = 0;
-#pragma unroll 4
-        for (i32 at = 1; at < side; at++) {
-            if (changes[at] == change) continue;
-            apply(change, at - start);
-            change = changes[at];
-            start = at;
+    // `changes` starts at the window's first column. Bit 64 - i of `run_starts` is column i's.
+    MEMBER void slide(const u16* changes, u64 run_starts, i32 side) const {
+        for (i32 start = 0, end;; start = end) {
+            end = lesser(leading_zeros(run_starts) + 1, side);
+            (*this)[changes[start] & 0xff] += end - start;
+            (*this)[changes[start] >> 8] -= end - start;
+            if (end == side) return;
+            run_starts ^= 1ull << (64 - end);
         }
-        apply(change, side - start);
-    }
-
-    MEMBER void apply(i32 change, i32 times) const {
-        (*this)[change & 0xff] += times;
-        (*this)[change >> 8] -= times;
     }
 };
+
+// The 64 bits from bit `first` of `words`, whose highest bits come first.
+DEVICE u64 bits_from(const u32* words, i32 first) {
+    const u32* word = words + first / 32;
+    const i32 shift = first % 32;
+    return ((u64)word[0] << 32 | word[1]) << shift | (u64)word[2] << shift >> 32;
+}
 
 // p * q is under 2^23 and exact in binary32, so its product with the weight rounds once, as the
 // reference's integer does.
@@ -62,23 +62,16 @@ DEVICE f32 banding_value(Histogram histogram, i32 level, i32 base, const Step* s
     return best;
 }
 
-// The least of the values of the block's threads. Every thread must reach it.
-DEVICE i32 block_least(i32 value) {
-    SHARED(least, u32[1]);
-    barrier();
-    if (thread_index() == 0) least[0] = (u32)value;
-    barrier();
-    atomic_min(least, (u32)value);
-    barrier();
-    return (i32)least[0];
-}
-
 // `all_values` starts as zeros.
 KERNEL(find_values, STRIP_WIDTH, STRIP_WIDTH, STRIP_HEIGHT)
 (const u16* all_pixels, const Scale* scales, Contrast contrast, const Step* steps,
  const f32* reciprocals, f32* all_values) {
     SHARED(counts, u16[(BAND + 1) * STRIP_WIDTH]);
+    // For each column, the entry of the pixel that enters the window and, in the high byte, that of
+    // the one that leaves. Banded pictures have long runs of equal changes.
     SHARED(changes, u16[STRIP_WIDTH + 2 * MAX_REACH]);
+    // A bit for each column that starts a run. Even and odd rows clear each other's.
+    SHARED(run_starts, u32[2][RUN_WORDS]);
     const Scale scale = scales[block_z()];
     const u16* pixels = all_pixels + scale.start;
     const i32 thread = thread_index(), reach = contrast.reach, side = 2 * reach + 1;
@@ -100,6 +93,7 @@ KERNEL(find_values, STRIP_WIDTH, STRIP_WIDTH, STRIP_HEIGHT)
             const i32 level = pixel(x, y);
             if (level > last) first = lesser(first, level);
         }
+        if (thread < RUN_WORDS) run_starts[highest % 2][thread] = 0;
         first = block_least(first);
         if (first > contrast.brightest) break;
         const i32 base = first - contrast.steps;
@@ -109,13 +103,18 @@ KERNEL(find_values, STRIP_WIDTH, STRIP_WIDTH, STRIP_HEIGHT)
         for (i32 at = 0; at <= BAND; at++) histogram[at] = 0;
         for (i32 lowest = highest; lowest < bottom + reach; lowest++) {
             const i32 y = lowest - reach, level = y >= top ? pixel(x, y) : UNMASKED;
+            const auto change = [&](i32 column) -> u16 {
+                return entry(pixel(column, lowest)) | entry(pixel(column, lowest - side)) << 8;
+            };
+            u32* starts = run_starts[lowest % 2];
             for (i32 at = thread; at < STRIP_WIDTH + 2 * reach; at += STRIP_WIDTH) {
-                const i32 column = left - reach + at;
-                changes[at] =
-                    (u16)(entry(pixel(column, lowest)) | entry(pixel(column, lowest - side)) << 8);
+                const u16 own = change(left - reach + at), before = change(left - reach + at - 1);
+                changes[at] = own;
+                if (own != before) atomic_add(starts + at / 32, 0x80000000u >> at % 32);
             }
             barrier();
-            histogram.slide(changes + thread, side);
+            if (thread < RUN_WORDS) run_starts[1 - lowest % 2][thread] = 0;
+            histogram.slide(changes + thread, bits_from(starts, thread + 1), side);
             if (level >= first && level <= last) {
                 all_values[scale.start + y * scale.width + x] =
                     banding_value(histogram, level, base, steps, contrast.steps, reciprocals);

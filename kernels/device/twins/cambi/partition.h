@@ -25,7 +25,7 @@ KERNEL(count_stops, THREADS, CHUNK, 1)(const f32* values, i32 count, i32 rank, u
 // Lists each scan's stops in the order that it meets them, and then a position beyond the values.
 KERNEL(list_stops, THREADS, CHUNK, 1)
 (const f32* values, i32 count, i32 rank, const u64* chunk_stops, i32* fronts, i32* backs,
- i32* pairs) {
+ i32* pairs, i32* ends) {
     SHARED(run_stops, u64[THREADS]);
     const i32 thread = thread_index(), first = block_x() * CHUNK + thread * RUN;
     const f32 pivot = values[rank];
@@ -39,6 +39,11 @@ KERNEL(list_stops, THREADS, CHUNK, 1)
     for (i32 at = first; at < first + RUN; at++) own += stops_at(values, at, count, pivot);
     run_stops[thread] = own;
     barrier();
+    if (all == ((u64)count << 32 | (u64)count)) {
+        // Every value is the pivot, so this round and all later ones would change nothing.
+        if (first == 0) *pairs = 0, ends[0] = count, ends[1] = 0;
+        return;
+    }
     for (i32 run = 0; run < thread; run++) before += run_stops[run];
 
     for (i32 at = first; at < first + RUN; at++) {

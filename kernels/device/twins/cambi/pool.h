@@ -17,6 +17,8 @@ struct Selection {
     f32 least;
     // How many of the pooled values are known to be above those digits, and how many have them.
     u32 above, equal;
+    // The complement of the bits of the least value above `least`.
+    u32 next_complement, padding;
 };
 
 // Calls `visit` with this thread's values of the block's chunk, and with zeros past the scale.
@@ -76,11 +78,15 @@ KERNEL(add_above, THREADS, CHUNK, 1)
     if (block_x() * CHUNK >= scale.width * scale.height || selection.above == 0) return;
     const f32 least = selection.least;
     u32 whole = 0, fraction = 0;
+    f32 next = 16384.0f;
     visit_chunk(values, scale, [&](f32 value) {
         if (value <= least) return;
+        next = lesser(next, value);
         whole += (u32)value;
         fraction += (u32)((value - round_down(value)) * 16777216.0f);
     });
     block_add(&selection.whole, (u64)whole);
     block_add(&selection.fraction, (u64)fraction);
+    const i32 next_bits = block_least((i32)to_bits(next));
+    if (thread_index() == 0) atomic_max(&selection.next_complement, ~(u32)next_bits);
 }

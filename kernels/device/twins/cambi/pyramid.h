@@ -13,6 +13,17 @@ struct Scale {
     u32 pooled;
 };
 
+// The least of the threads' values, which are not negative. Every thread must reach it.
+DEVICE i32 block_least(i32 value) {
+    SHARED(least, u32[1]);
+    barrier();
+    if (thread_index() == 0) least[0] = (u32)value;
+    barrier();
+    atomic_min(least, (u32)value);
+    barrier();
+    return (i32)least[0];
+}
+
 // Calls `visit` with this thread's pixels of the block's tile.
 template <typename Visit> DEVICE void visit_tile(i32 width, i32 height, Visit visit) {
     const i32 x = block_x() * TILE_WIDTH + thread_index() % TILE_WIDTH;

@@ -29,8 +29,9 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// For planes of up to this area.
+    /// For planes of up to this area. It has its own queue, so later frames go on meanwhile.
     pub fn new(context: &Context, area: usize) -> Result<Self> {
+        let context = &context.with_new_queue()?;
         let program = context.load(&PARTITION, &[])?;
         Ok(Self {
             count_stops: program.kernel("count_stops")?,
@@ -46,7 +47,8 @@ impl Finder {
         })
     }
 
-    /// Moves the `count` largest of `values` to the front, and sums them. This waits for the queue.
+    /// Moves the `count` largest of `values` to the front, and sums them. No other queue may
+    /// have work left on them.
     pub fn top_sum(&self, values: &Buffer<f32>, count: usize) -> Result<f64> {
         let mut open = 0..values.len();
         while open.len() > 1 && open.contains(&count) {
@@ -68,7 +70,7 @@ impl Finder {
         let (Self { chunk_stops, fronts, backs, pairs, ends, .. }, count) = (self, values.len());
         self.count_stops.launch([count], &[values, &count, &rank, chunk_stops])?;
         self.list_stops
-            .launch([count], &[values, &count, &rank, chunk_stops, fronts, backs, pairs])?;
+            .launch([count], &[values, &count, &rank, chunk_stops, fronts, backs, pairs, ends])?;
         // The scans meet before either has taken more than half of the values.
         self.swap_stops.launch([count / 2 + 1], &[values, &count, fronts, backs, pairs, ends])?;
         let ends = ends.read()?;

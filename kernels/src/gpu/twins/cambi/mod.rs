@@ -67,9 +67,10 @@ struct Clip {
     pyramid: Pyramid,
     contrast: ByValue<Contrast>,
     reciprocals: Buffer<f32>,
+    /// It works on `values` from a second queue, and so is dropped before them.
+    pool: Pool,
     /// Each frame in flight keeps its values, in case a sum turns out to need their order.
     values: Vec<Buffer<f32>>,
-    pool: Pool,
 }
 
 struct Cambi {

@@ -21,6 +21,8 @@ struct Selection {
     least: f32,
     above: u32,
     equal: u32,
+    next_complement: u32,
+    padding: u32,
 }
 
 impl Element for Selection {
@@ -32,7 +34,10 @@ impl Selection {
     fn exact_sum(&self) -> Option<f64> {
         let above = self.whole as f64 + self.fraction as f64 / f64::from(1 << 24);
         let sum = above + f64::from(self.equal) * f64::from(self.least);
-        sum_is_exact(sum, self.least).then_some(sum)
+        // Where zeros are pooled, no value need be as small as `least`.
+        let is_below_all = self.equal == 0 && self.above > 0;
+        let least = if is_below_all { f32::from_bits(!self.next_complement) } else { self.least };
+        sum_is_exact(sum, least).then_some(sum)
     }
 }
 
