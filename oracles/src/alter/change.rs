@@ -19,6 +19,8 @@ pub enum Change {
     Unrounded(u8),
     /// A sum's subtotals are binary32 and its total binary64, kept for this many operations.
     Partials(u8),
+    /// A binary32 sum's subtotals are binary64.
+    WidePartials,
     /// Products are fused with the additions that take them.
     Fuse(Fusion),
     /// A sum's terms, where they are products, are fused with its additions.
@@ -33,6 +35,9 @@ pub enum Change {
     Approximate(Approximation),
     /// A library function is evaluated otherwise.
     Call(Form),
+    /// A function's form for the other format is called, and this many operations on its result
+    /// take that format too, as C's types would have them.
+    OtherCall(u8),
     /// A reduction adds its terms in another order.
     Order(Shape),
     /// An integer shift rounds otherwise.
@@ -220,11 +225,13 @@ impl Change {
             Self::Rounded => is_arithmetic || matches!(kind, FloatSum | Libm(_) | Table),
             Self::Flush | Self::Truncate => is_arithmetic || kind == Store,
             Self::Unrounded(_) => kind == Store,
-            Self::Partials(_) | Self::FuseTerms | Self::Order(_) => kind == FloatSum,
+            Self::Partials(_) | Self::WidePartials | Self::FuseTerms | Self::Order(_) => {
+                kind == FloatSum
+            }
             Self::Fuse(Fusion::Never) => matches!(kind, ProductSum | FloatSum),
             Self::Fuse(_) | Self::Regroup(_) => kind == ProductSum,
             Self::Approximate(how) => kind == if how.is_root() { Root } else { Division },
-            Self::Call(_) => matches!(kind, Libm(_)),
+            Self::Call(_) | Self::OtherCall(_) => matches!(kind, Libm(_)),
             Self::Shift(_) | Self::ShiftOf(..) | Self::ShiftEach(..) => kind == RoundingShift,
             Self::Saturate | Self::Wrap(_) => matches!(kind, Narrowing | IntegerSum),
             Self::Widen(_) => kind == Narrowing,

@@ -23,12 +23,12 @@ impl Alteration {
     pub fn cause(&self) -> Cause {
         use Change::*;
         match self.change {
-            Wide(_) | Narrow(_) | Rounded | Partials(_) => Cause::Width,
+            Wide(_) | Narrow(_) | Rounded | Partials(_) | WidePartials => Cause::Width,
             Unrounded(_) | Regroup(_) | Flush | Truncate | Shift(_) | ShiftOf(..)
             | ShiftEach(..) => Cause::Rounding,
             Fuse(_) | FuseTerms => Cause::Contraction,
             Approximate(_) => Cause::Approximation,
-            Call(_) => Cause::Libm,
+            Call(_) | OtherCall(_) => Cause::Libm,
             Order(_) => Cause::Order,
             Saturate | Widen(_) | Wrap(_) => Cause::Overflow,
             Border(..) => Cause::Border,
@@ -73,6 +73,8 @@ impl Alteration {
             Change::Truncate => "binary32 results are rounded towards zero".to_owned(),
             Change::Approximate(how) => how.describe().to_owned(),
             Change::Call(form) => form.describe().to_owned(),
+            Change::OtherCall(_) => Form::OtherPrecision.describe().to_owned(),
+            Change::WidePartials => "subtotals are binary64, and their total binary32".to_owned(),
             Change::Order(shape) => format!("the terms are added {}", shape.describe()),
             Change::Shift(rounding) => format!("the shift {}", rounding.describe()),
             Change::ShiftOf(bits, rounding) => {
@@ -111,7 +113,9 @@ impl Alteration {
             (_, Some(variant)) => variant.remedy,
             (Change::Wide(_) | Change::Unrounded(_), _) => "round to binary32 after each operation",
             (Change::Narrow(_) | Change::Rounded, _) => "compute and store in binary64",
-            (Change::Partials(_), _) => "give the subtotals and the total the reference's type",
+            (Change::Partials(_) | Change::WidePartials, _) => {
+                "give the subtotals and the total the reference's type"
+            }
             (Change::Regroup(_), _) => "take the operands from the left, one at a time",
             (Change::Flush, _) => "keep subnormal numbers (`--ftz=false`, no `-ffast-math`)",
             (Change::Truncate, _) => "round to nearest",

@@ -94,6 +94,7 @@ impl Summation {
                 Change::Wide(kept) => formats(false, false, kept),
                 Change::Narrow(kept) => formats(true, true, kept),
                 Change::Partials(kept) => formats(true, false, kept),
+                Change::WidePartials => formats(false, is_binary32, 0),
                 Change::Rounded => Self { rounds_after: !is_binary32, ..known },
                 _ => known,
             }
@@ -109,7 +110,8 @@ impl Summation {
             }
             (true, true) => total::<f32, f32>(shape, terms).into(),
             (true, false) => total::<f32, f64>(shape, terms),
-            (false, _) => total::<f64, f64>(shape, terms),
+            (false, true) => total::<f64, f32>(shape, terms).into(),
+            (false, false) => total::<f64, f64>(shape, terms),
         }
     }
 }
@@ -131,7 +133,7 @@ fn total<I: Precision, O: Precision>(shape: Shape, terms: &Terms) -> O {
         lanes.iter_mut().zip(terms).for_each(|(lane, &term)| *lane = *lane + I::from_f64(term));
     };
     let mut total = O::from_f64(0.0);
-    let mut add = |subtotal: I| total = total + O::from_f64(subtotal.into());
+    let mut add = |subtotal: I| total = O::from_f64(total.into() + subtotal.into());
     let mut part: Vec<I> = Vec::new();
     match shape {
         Shape::Raster => all().for_each(add),

@@ -11,8 +11,9 @@ use super::{
 };
 
 /// The changes that take no parameter.
-const WORDS: [(&str, Change); 42] = [
+const WORDS: [(&str, Change); 43] = [
     ("rounded-to-binary32", Change::Rounded),
+    ("binary64-subtotals", Change::WidePartials),
     ("fused", Change::Fuse(Fusion::Left)),
     ("fused-right", Change::Fuse(Fusion::Right)),
     ("unfused", Change::Fuse(Fusion::Never)),
@@ -96,6 +97,7 @@ impl fmt::Display for Change {
             Self::Wide(operations) => kept("binary64", *operations),
             Self::Narrow(operations) => kept("binary32", *operations),
             Self::Unrounded(operations) => kept("unrounded", *operations),
+            Self::OtherCall(operations) => kept("other-precision", *operations),
             Self::Partials(operations) => kept("binary32-subtotals", *operations),
             Self::Order(Shape::RowLanes(lanes, combine)) => {
                 write!(f, "row-lanes-{lanes}-{}", word(&COMBINES, combine))
@@ -157,6 +159,7 @@ fn with_parameters(text: &str) -> Option<Change> {
         ["binary32", "subtotals", ref rest @ ..] => Change::Partials(kept(rest)?),
         ["binary64", ref rest @ ..] => Change::Wide(kept(rest)?),
         ["binary32", ref rest @ ..] => Change::Narrow(kept(rest)?),
+        ["other", "precision", ref rest @ ..] => Change::OtherCall(kept(rest)?),
         ["unrounded", ref rest @ ..] => Change::Unrounded(kept(rest)?),
         ["row", "lanes", n, ref rest @ ..] => {
             Change::Order(Shape::RowLanes(size(n)?, combine(rest)?))
@@ -223,7 +226,7 @@ mod tests {
             row-lanes-8-pairs lanes-4-serial runs-256-warps-twice blocks-16x8-warps widen \
             widen-in-6-lanes wrap-at-32 edges-same-repeat edges-clamp-clamp-across \
             entry-0-3=-1e-7 pair-2-0=3570.0 by-16-round-down every-32 every-32-in-4-warps \
-            decimals-6 set=true blur-each-frame";
+            other-precision-onward decimals-6 set=true blur-each-frame";
         for change in WORDS.iter().map(|(word, _)| *word).chain(others.split_whitespace()) {
             let text = format!("a.b:{change}");
             assert_eq!(text.parse::<Alteration>().unwrap().to_string(), text);

@@ -10,6 +10,9 @@ const MEMORY_BYTES: usize = 4 << 30;
 /// What one replay holds, at most, for each luma sample.
 const BYTES_PER_SAMPLE: usize = 200;
 
+/// How long a search with a time limit goes on looking for rivals of a sound match.
+const LINGER: Duration = Duration::from_secs(4);
+
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     /// No candidate is started after this long. A match is still confirmed and weighed.
@@ -42,6 +45,10 @@ impl Meter {
 
     pub fn replays(&self) -> usize {
         self.replays.load(Relaxed)
+    }
+
+    pub fn has_lingered(&self, since: Instant) -> bool {
+        self.deadline.is_some() && since.elapsed() >= LINGER
     }
 
     pub fn is_spent(&self) -> bool {

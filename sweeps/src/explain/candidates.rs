@@ -161,16 +161,16 @@ fn at_site(site: &SurveyedSite, survey: &Survey, fuses: bool) -> Changes {
             offer(true, Rare, &[Approximate(InverseRoot)]);
         }
         SiteKind::Libm(function) => {
-            offer(true, Plain, &[Call(Form::OtherPrecision), Call(Form::Correct)]);
+            offer(
+                true,
+                Plain,
+                &[Call(Form::OtherPrecision), OtherCall(ONWARD), Call(Form::Correct)],
+            );
             offer(function.starts_with("pow"), Plain, &[Call(Form::Algebraic)]);
             let is_exponential = ["log", "exp", "pow"].iter().any(|f| function.starts_with(f));
             offer(is_exponential, Rare, &[Call(Form::Natural), Call(Form::Binary)]);
-            offer(
-                wide,
-                Rare,
-                &[Call(Form::CorrectOtherPrecision), Rounded, Narrow(1), Narrow(ONWARD)],
-            );
-            offer(narrow, Rare, &[Wide(1), Wide(ONWARD)]);
+            offer(wide, Rare, &[Call(Form::CorrectOtherPrecision), Rounded, OtherCall(1)]);
+            offer(narrow, Rare, &[OtherCall(1)]);
         }
         SiteKind::FloatSum => {
             offer(true, Plain, &[if fuses { Fuse(Fusion::Never) } else { FuseTerms }]);

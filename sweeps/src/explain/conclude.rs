@@ -1,6 +1,6 @@
 //! Decides how sure a search's findings are, and words them as causes.
 
-use twinproof_oracles::alter::Alteration;
+use twinproof_oracles::alter::{Alteration, Change};
 
 use super::evidence::Surplus;
 use super::probe::Probe;
@@ -30,7 +30,6 @@ pub fn fill(
     live: Option<&Backend>,
     meter: &Meter,
 ) -> Vec<Alteration> {
-    let ran_out = meter.is_spent();
     let mut matches: Vec<&[Step]> =
         search.matches.iter().map(Vec::as_slice).take(MOST_LISTED).collect();
     let weigh = |steps: &[Step]| {
@@ -42,6 +41,10 @@ pub fn fill(
             false => Some(some),
         }
     };
+    // Of two wordings, the one with fewer rivals may be sure where the simpler is not.
+    if let Some(sure) = matches.iter().position(|steps| weigh(steps).is_some_and(|s| s.is_sure())) {
+        matches[..=sure].rotate_right(1);
+    }
     let mut surplus = matches.first().and_then(|steps| weigh(steps));
     if let Some(own) = &surplus
         && (matches.len() > 1 || !own.is_sure())
@@ -76,9 +79,11 @@ pub fn fill(
         }
     };
 
-    if ran_out {
+    if search.was_cut_short {
         let rest = if matches.is_empty() { "candidates" } else { "rivals" };
-        explanation.notes.push(format!("the budget ran out before all the {rest} were tried"));
+        explanation
+            .notes
+            .push(format!("the time or the replays ran out before all the {rest} were tried"));
     }
     if search.matches.is_empty() {
         let counts =
@@ -89,6 +94,11 @@ pub fn fill(
     let Some((found, bits)) = chosen else { return Vec::new() };
     let share = probes.whole.outcome(&found).map_or(0.0, |outcome| probes.whole.share(&outcome));
     explanation.causes = causes(probes.wide, &found, share.max(0.0));
+    if found.iter().any(|alteration| matches!(alteration.change, Change::Widen(_))) {
+        let wraps =
+            "the reference is the side that loses the value; the oracle takes its wrap as defined";
+        explanation.notes.push(wraps.to_owned());
+    }
     explanation.evidence_bits = Some((bits * 10.0).round() / 10.0);
     found
 }

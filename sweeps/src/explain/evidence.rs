@@ -19,9 +19,10 @@ const RANGE: f64 = 3.0;
 /// A candidate whose effect is within this factor of a gap could have closed it by chance.
 const COMPARABLE: f64 = 8.0;
 /// A twin whose values all lie on a far coarser grid than the reference's has narrowed something.
-/// That says little of where, so it is worth only this much for each value.
-const COARSE_GRID_BITS: f64 = 2.0;
-const FAR_COARSER: f64 = 1024.0;
+/// That says little of where, so it is worth at most this much for each value.
+const COARSE_GRID_BITS: f64 = 4.0;
+/// Grains differ by this factor by chance, since a value's lowest bits may happen to be zero.
+const CHANCE_COARSER: f64 = 4.0;
 
 struct Sample {
     source: Option<u32>,
@@ -29,7 +30,7 @@ struct Sample {
     gap: f64,
     residue: f64,
     grain: f64,
-    is_on_coarser_grid: bool,
+    grid_bits: f64,
 }
 
 /// The evidence that going from one outcome to another, each with its grains, is the twin's way.
@@ -41,7 +42,9 @@ pub fn bits(points: &[Point], from: (&[f64], &[Grain]), to: (&[f64], &[Grain])) 
             gap: point.difference(point.twin, from.0[at]),
             residue: point.difference(point.twin, to.0[at]),
             grain: to.1[at].size,
-            is_on_coarser_grid: to.1[at].size > FAR_COARSER * from.1[at].size,
+            grid_bits: (to.1[at].size / from.1[at].size / CHANCE_COARSER)
+                .log2()
+                .clamp(0.0, COARSE_GRID_BITS),
         };
         (point.key.as_str(), sample)
     });
@@ -75,7 +78,7 @@ fn of_key<'a>(samples: impl Iterator<Item = &'a Sample>) -> f64 {
     if moved.iter().all(|s| s.residue == 0.0) {
         let varying = all.iter().filter(|s| s.source.is_some()).count().max(moved.len());
         bits += ln_binomial(varying as u64, moved.len() as u64) / std::f64::consts::LN_2;
-        bits += COARSE_GRID_BITS * moved.iter().filter(|s| s.is_on_coarser_grid).count() as f64;
+        bits += count * mean(&|s| s.grid_bits);
     }
     bits
 }

@@ -141,8 +141,10 @@ impl Gap {
         let differing =
             points.iter().filter(|point| !Values::same_bits(point.twin, point.reference));
         let size = |point: &Point| distance(point.twin, point.reference);
-        let worst =
-            differing.clone().max_by(|a, b| (size(a) / a.scale).total_cmp(&(size(b) / b.scale)))?;
+        let by_size = |a: &&Point, b: &&Point| (size(a) / a.scale).total_cmp(&(size(b) / b.scale));
+        // Debug outputs that nobody asked for have no oracle.
+        let certified = differing.clone().filter(|point| oracle(&point.key, point.frame).is_some());
+        let worst = certified.max_by(by_size).or_else(|| differing.clone().max_by(by_size))?;
         let enclosure = oracle(&worst.key, worst.frame);
         Some(Self {
             key: worst.key.clone(),

@@ -1,5 +1,7 @@
 //! The first intermediate term that differs.
 
+use std::cmp::Reverse;
+
 use twinproof::trace::{TermValue, Trace};
 use twinproof::{Error, Result, Values};
 use twinproof_oracles::alter::Alteration;
@@ -10,6 +12,7 @@ use super::probe::Probe;
 use super::{HeatMap, Subject};
 use crate::backend::{Backend, Engine, Scores, evaluate, replay_altered};
 use crate::guard::guarded;
+use crate::text;
 use crate::verdict::distance;
 
 /// The most tiles along either side of a heat map.
@@ -18,7 +21,7 @@ const MOST_TILES: usize = 96;
 const MOST_TRACED_SAMPLES: usize = 2048 * 1152;
 const MOST_CERTIFIED_SAMPLES: usize = 1024 * 576;
 
-/// Compares traces of the first frame that differs: the backend's own, or else that of `found`.
+/// Compares traces of the first frame that differs in the most outputs: the backend's own, or else that of `found`.
 pub fn first_difference(
     Subject { spec, clips, oracle, .. }: Subject,
     (backend, scores): (&Backend, &Scores),
@@ -27,7 +30,10 @@ pub fn first_difference(
 ) -> Result<Option<Location>> {
     let differing =
         probe.points.iter().filter(|point| !Values::same_bits(point.twin, point.reference));
-    let Some(frame) = differing.filter_map(|point| point.frame).min() else { return Ok(None) };
+    // A first frame may differ only in what it takes from the second.
+    let frames = text::grouped(differing.filter_map(|point| Some((point.frame?, ()))));
+    let most = frames.iter().min_by_key(|(frame, values)| (Reverse(values.len()), *frame));
+    let Some(&(frame, _)) = most else { return Ok(None) };
     let samples = clips.format().plane_area(0);
     let traced = |mut replay: Replay| {
         replay.traced_frame = Some(frame);

@@ -5,12 +5,10 @@ mod against;
 mod budget;
 mod candidates;
 mod conclude;
-mod constants;
 mod evidence;
 mod explanation;
 mod locate;
 mod orders;
-mod pairs;
 mod probe;
 mod rivals;
 mod search;
@@ -31,7 +29,7 @@ use crate::text;
 use budget::Meter;
 use explanation::Gap;
 use probe::Probe;
-use search::{Probes, Search};
+use search::{Hints, Probes, Search};
 
 /// How many times a backend runs, to tell a race from arithmetic.
 const RUNS: usize = 3;
@@ -39,6 +37,7 @@ const RUNS: usize = 3;
 const NARROW_WORK: usize = 6_000_000;
 /// The frames that the better candidates are held to, before all of them.
 const WIDE_FRAMES: usize = 6;
+const CROP_FRAMES: usize = 3;
 /// No rounding of the reference's kind puts a twin this many bounds from the oracle.
 const GROSS_BOUNDS: f64 = 16.0;
 
@@ -160,10 +159,15 @@ fn of_scores(
     let wide = wide.as_ref().unwrap_or(&whole);
     let is_inside =
         |narrow: &&Probe| narrow.points.iter().all(|point| wide.place_of(point).is_some());
-    let probes =
-        Probes { narrow: narrow.as_ref().filter(is_inside).unwrap_or(wide), wide, whole: &whole };
+    let narrow = narrow.as_ref().filter(is_inside).unwrap_or(wide);
+    let crop = search::crop(spec, wide.clips(), narrow.frames.len().clamp(1, CROP_FRAMES));
+    let cropped = crop.as_ref().map(|crop| evaluate(spec, crop, &Replay::default())).transpose()?;
+    let cropped = cropped.map(|evaluation| Scores::from(evaluation.values));
+    let miniature = crop.as_ref().zip(cropped.as_ref());
+    let miniature = miniature.map(|(crop, own)| Probe::new((spec, crop), own, &own.values, meter));
+    let probes = Probes { narrow, wide, whole: &whole, miniature: miniature.as_ref() };
     let idle_sites = idle_sites(&reference, &whole);
-    let search = Search::run(probes, meter, &idle_sites, is_gross);
+    let search = Search::run(probes, Hints { idle_sites: &idle_sites, is_gross }, meter);
 
     let live = backend.filter(|backend| backend.outside().is_none_or(|o| o.log().is_none()));
     let found: Vec<Alteration> = conclude::fill(&mut explanation, &search, probes, live, meter);

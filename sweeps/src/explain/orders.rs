@@ -1,6 +1,8 @@
 //! The ways to do a reduction that a search tries.
 
-use twinproof_oracles::alter::Change::{self, Narrow, Order, Partials, Rounded, Wide};
+use twinproof_oracles::alter::Change::{
+    self, Narrow, Order, Partials, Rounded, Wide, WidePartials,
+};
 use twinproof_oracles::alter::Combine::{Halves, Pairs, Serial, Warps, WarpsTwice, Waves};
 use twinproof_oracles::alter::{ONWARD, Shape};
 
@@ -44,8 +46,9 @@ pub fn ways(most: Tier) -> Vec<(Vec<Change>, Tier)> {
         (Narrow(1), Plain),
         (Narrow(ONWARD), Plain),
         (Wide(2), Plain),
-        (Partials(0), Plain),
-        (Partials(1), Plain),
+        (Partials(0), Likely),
+        (WidePartials, Likely),
+        (Partials(1), Likely),
         (Partials(ONWARD), Plain),
     ];
     let mut ways: Vec<_> = formats.into_iter().map(|(change, tier)| (vec![change], tier)).collect();

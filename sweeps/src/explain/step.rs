@@ -1,6 +1,6 @@
 //! The units that a search combines, and what it remembers of trying one.
 
-use twinproof_oracles::alter::{Alteration, Change, SUMS};
+use twinproof_oracles::alter::{Alteration, Cause, Change, SUMS};
 
 use super::probe::Outcome;
 
@@ -57,6 +57,8 @@ pub fn complexity(steps: &[Step]) -> impl Ord + use<> {
         steps.len(),
         steps.iter().map(|step| tier(step) as usize).sum::<usize>(),
         alterations(steps).len(),
+        // A fused product is also one kept wide until its sum, but compilers fuse unasked.
+        alterations(steps).iter().filter(|each| each.cause() != Cause::Contraction).count(),
         steps.iter().filter(|step| step.is_group()).count(),
     )
 }

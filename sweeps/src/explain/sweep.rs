@@ -13,7 +13,7 @@ use crate::text;
 use crate::verdict::Verdict;
 
 /// Enough for the single causes of any feature. `sweep explain` goes further.
-const REPLAYS_FOR_A_CELL: usize = 600;
+const REPLAYS_FOR_A_CELL: usize = 1000;
 /// While this many cells wait, each may take that part of the time left.
 const SHARERS: usize = 3;
 

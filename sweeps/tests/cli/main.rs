@@ -1,9 +1,11 @@
 //! The `sweep` binary, run as a user would run it.
 
 mod bad_input;
+mod explain;
 mod gpus;
 mod outside;
 mod planted;
+mod planted_faults;
 mod real_files;
 mod results;
 mod scores;

@@ -126,24 +126,31 @@ impl<R: Part> Altered<R> {
         (result, R::record(origin, result))
     }
 
+    #[inline(never)]
+    fn converted<Q: Precision>(x: Value<R>) -> Value<R> {
+        Self::operate::<Q>(Operation::Convert, x, x)
+    }
+
     /// Whether IEEE arithmetic in the definition's format is all that an operation needs.
     #[inline(always)]
     fn is_plain(a: Value<R>, b: Value<R>) -> bool {
-        a.0.note | b.0.note == 0 && a.1.into().is_none() && !mode::<R>().is_active
+        !Self::TAGGED && a.0.note | b.0.note | u64::from(mode::<R>().is_active) == 0
     }
 }
 
-/// Each operation is one function, so that a definition's code stays small.
+/// The plain case of each operation is inlined. The rest is one call, so that code stays small.
 macro_rules! operations {
-    ($($name:ident($($x:ident),+) = $operation:ident $(or $plain:expr)?;)*) => {$(
-        #[inline(never)]
-        fn $name<P: Precision>($($x: Value<R>),+) -> Value<R> {
-            let operands = [$($x),+];
-            let (a, b) = (operands[0], operands[operands.len() - 1]);
-            $(if Self::is_plain(a, b) {
-                return Self::lift(Number::plain(rounded($plain(a.0.value, b.0.value), P::IS_BINARY32)));
-            })?
-            Self::operate::<P>(Operation::$operation, a, b)
+    ($($name:ident = $operation:ident or $plain:expr;)*) => {$(
+        #[inline]
+        fn $name<P: Precision>(a: Value<R>, b: Value<R>) -> Value<R> {
+            #[inline(never)]
+            fn altered<R: Part, P: Precision>(a: Value<R>, b: Value<R>) -> Value<R> {
+                Altered::<R>::operate::<P>(Operation::$operation, a, b)
+            }
+            match Self::is_plain(a, b) {
+                true => Self::lift(Number::plain(rounded($plain(a.0.value, b.0.value), P::IS_BINARY32))),
+                false => altered::<R, P>(a, b),
+            }
         }
     )*};
 }
@@ -155,12 +162,16 @@ impl<R: Part> Arithmetic for Altered<R> {
     const TAGGED: bool = size_of::<R::Step>() > 0;
 
     operations! {
-        add(a, b) = Add or std::ops::Add::add;
-        mul(a, b) = Mul or std::ops::Mul::mul;
-        div(a, b) = Div;
-        min(a, b) = Min;
-        max(a, b) = Max;
-        sqrt(x) = Sqrt;
+        add = Add or std::ops::Add::add;
+        mul = Mul or std::ops::Mul::mul;
+        div = Div or std::ops::Div::div;
+        min = Min or |a: f64, b: f64| if a < b { a } else { b };
+        max = Max or |a: f64, b: f64| if a > b { a } else { b };
+    }
+
+    #[inline(never)]
+    fn sqrt<P: Precision>(x: Value<R>) -> Value<R> {
+        Self::operate::<P>(Operation::Sqrt, x, x)
     }
 
     #[inline]
@@ -183,9 +194,12 @@ impl<R: Part> Arithmetic for Altered<R> {
         Self::constant(P::from_integer(value))
     }
 
-    #[inline(never)]
+    #[inline]
     fn convert<P: Precision, Q: Precision>(x: Value<R>) -> Value<R> {
-        Self::operate::<Q>(Operation::Convert, x, x)
+        match Self::is_plain(x, x) {
+            true => Self::lift(Number::plain(rounded(x.0.value, Q::IS_BINARY32))),
+            false => Self::converted::<Q>(x),
+        }
     }
 
     #[inline(never)]

@@ -27,6 +27,7 @@ pub enum Operation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(align(16))]
 pub struct Mode {
     /// Whether anything below is set.
     pub(super) is_active: bool,
@@ -66,6 +67,7 @@ impl Mode {
         match *change {
             Change::Wide(kept) => self.wide = Some(kept),
             Change::Narrow(kept) => self.narrow = Some(kept),
+            Change::OtherCall(kept) => (self.wide, self.narrow) = (Some(kept), Some(kept)),
             Change::Rounded => self.rounds_result = true,
             Change::Unrounded(kept) => (self.unrounded, self.wide) = (true, Some(kept)),
             Change::Fuse(fusion) => self.fusion = fusion,

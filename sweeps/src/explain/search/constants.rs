@@ -3,8 +3,8 @@
 
 use twinproof_oracles::alter::{Alteration, Change, SurveyedSite, Table};
 
-use super::probe::{Outcome, Probe};
-use super::step::{Step, Tier};
+use crate::explain::probe::{Outcome, Probe};
+use crate::explain::step::{Step, Tier};
 
 /// Longer tables are computed from a formula, and one entry of theirs moves almost nothing.
 const LONGEST_TABLE: usize = 128;

@@ -3,8 +3,8 @@
 
 use twinproof_oracles::alter::Alteration;
 
-use super::probe::Probe;
-use super::step::{Step, Trial};
+use crate::explain::probe::Probe;
+use crate::explain::step::{Step, Trial};
 
 const REPLAYED: usize = 48;
 /// The trials that are paired, and the values that a pair is judged on.
