@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::{Probes, Search};
 use crate::explain::evidence::Surplus;
 use crate::explain::step::{Step, alterations};
+use crate::text;
 
 /// With this surplus, only another wording of the same change could give the same bits.
 const DECISIVE_BITS: f64 = 16.0;
@@ -36,7 +37,12 @@ impl Search<'_> {
                     .filter(move |t| own.is_some_and(|own| own.outcome == t.outcome));
                 same.map(|trial| &trial.step).filter(|other| *other != step)
             });
-            for other in same.take(MOST_SUBSTITUTES).cloned().collect::<Vec<_>>() {
+            let untried = self.nodes.iter().flat_map(|node| &node.deferred);
+            let at_one_site = untried.filter(|other| {
+                step.is_group() && other.alterations[0].change == step.alterations[0].change
+            });
+            let others = text::distinct(same.chain(at_one_site).cloned());
+            for other in others.into_iter().take(MOST_SUBSTITUTES) {
                 if !self.is_over() {
                     self.keep([&steps[..index], &[other], &steps[index + 1..]].concat());
                 }
