@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use twinproof::{Error, Feature, Result, suggest};
+use twinproof::{Error, Result, suggest};
 
 /// A way to reach a GPU. All of them run the same kernel sources.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,11 +28,6 @@ impl Api {
             Self::Sycl => "sycl",
             Self::Hip => "hip",
         }
-    }
-
-    /// Whether `feature` has a twin.
-    pub fn implements(self, feature: Feature) -> bool {
-        super::twins::entry(feature).is_some()
     }
 
     /// What this API needs and how far it has been tested, in a line.

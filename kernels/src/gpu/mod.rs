@@ -89,8 +89,8 @@ impl Gpu {
         self.api
     }
 
-    /// A twin for clips of `format`. It is [`Error::Refused`] outside the feature's domain, for a
-    /// feature without a twin, or if the twin needs binary64 and the device has none.
+    /// A twin for clips of `format`. It is [`Error::Refused`] outside the feature's domain, or
+    /// if the twin needs binary64 and the device has none.
     pub fn extractor(&self, spec: &Spec, format: Format) -> Result<Box<dyn Extractor>> {
         Ok(Box::new(batch::Single(self.batch(std::slice::from_ref(spec), format)?)))
     }

@@ -2,27 +2,21 @@
 
 use twinproof::Spec;
 use twinproof_fixtures::Fixture;
-use twinproof_kernels::Api;
 
 use crate::cases::{cells, every_option, features, fixtures, sized, verbose};
 
 pub type Cells = Vec<(Fixture, Spec)>;
 
-pub fn has_twin(spec: &Spec) -> bool {
-    Api::Sycl.implements(spec.feature())
-}
-
-/// Each feature that has a twin, with every output that it can give.
+/// Each feature, with every output that it can give.
 pub fn plain_specs() -> Vec<Spec> {
-    features().into_iter().map(verbose).filter(has_twin).collect()
+    features().into_iter().map(verbose).collect()
 }
 
 /// Six frames are more than are ever in flight, with a temporal feature's history.
 pub fn options() -> Cells {
     let names =
         |w, h| vec![format!("scene8-{w}x{h}-6f"), format!("noise12-{}x{}-422-2f", w + 3, h + 1)];
-    let specs = every_option().into_iter().filter(has_twin);
-    specs.flat_map(|spec| sized(&spec, names)).collect()
+    every_option().iter().flat_map(|spec| sized(spec, names)).collect()
 }
 
 /// Contents take turns, so that each meets every depth.
@@ -41,8 +35,7 @@ pub fn depths_and_layouts() -> Cells {
 
 /// With one frame that is several blocks across and down.
 pub fn edge_sizes() -> Cells {
-    let all = cells(&fixtures(&["edges", "scene10-531x277-2f"]));
-    all.into_iter().filter(|(_, spec)| has_twin(spec)).collect()
+    cells(&fixtures(&["edges", "scene10-531x277-2f"]))
 }
 
 pub fn traces() -> Cells {

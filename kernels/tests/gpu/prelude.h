@@ -25,8 +25,8 @@ KERNEL(binary32, THREADS, THREADS, 1)(const f32* inputs, f32* outputs) { compute
 KERNEL(binary64, THREADS, THREADS, 1)(const f64* inputs, f64* outputs) { compute(inputs, outputs); }
 
 template <typename T> DEVICE void call_library(T x, T* out) {
-    const T all[] = {device_log(x),  device_log2(x), device_log10(x), device_exp(x),
-                     device_exp2(x), device_cbrt(x), device_sin(x),   device_cos(x),
+    const T all[] = {device_log(x),    device_log2(x),       device_log10(x), device_exp(x),
+                     device_exp2(x),   device_cbrt(x),       device_sin(x),   device_cos(x),
                      device_pow(x, x), device_atan2(x, (T)2)};
     for (i32 i = 0; i < 10; i++) out[i] = all[i];
 }

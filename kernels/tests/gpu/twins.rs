@@ -2,24 +2,14 @@
 
 use twinproof::trace::TermValue;
 use twinproof::{ClipPair, Error, Feature, MemoryPair, Spec};
+use twinproof_kernels::Gpu;
 use twinproof_kernels::gpu::{Libm, claim};
-use twinproof_kernels::{Api, Gpu};
 
 use crate::cases::{cells, check_all, check_cells, clips, every_option, fixtures, sized};
 use crate::compare::{CPU, are_the_cpus, claim_matches, traced, traces_match};
 use crate::compare::{uses_other_libm, values_match};
 use crate::devices::devices;
-use crate::matrix::{self, Cells, has_twin, plain_specs};
-
-/// The features without a twin. This list only shrinks.
-const PENDING: &[Feature] = &[];
-
-#[test]
-fn every_feature_has_a_twin_unless_it_is_pending() {
-    for &feature in Feature::ALL {
-        assert_eq!(Api::Sycl.implements(feature), !PENDING.contains(&feature), "{feature}");
-    }
-}
+use crate::matrix::{self, Cells, plain_specs};
 
 /// Only a libm call on every pixel excuses a twin from being exact.
 fn may_use_other_libm(spec: &Spec) -> bool {
@@ -27,9 +17,8 @@ fn may_use_other_libm(spec: &Spec) -> bool {
 }
 
 #[test]
-fn every_claim_covers_the_sites_of_the_cpus() {
-    let specs: Vec<_> = every_option().into_iter().filter(has_twin).collect();
-    check_all(&specs, |spec| {
+fn every_feature_has_a_twin_whose_claim_covers_the_sites_of_the_cpus() {
+    check_all(&every_option(), |spec| {
         let on_host = claim(spec, Libm::Host).unwrap();
         if uses_other_libm(&on_host) && !may_use_other_libm(spec) {
             return Err(format!("{spec} must be exact"));
@@ -70,9 +59,7 @@ fn a_traced_frame_shows_the_cpus_terms_and_changes_no_value() {
 #[test]
 #[ignore = "long without a GPU"]
 fn on_every_group() {
-    let mut all = cells(&fixtures(&["standard", "small", "large", "uhd"]));
-    all.retain(|(_, spec)| has_twin(spec));
-    on_every_device(&all, values_match);
+    on_every_device(&cells(&fixtures(&["standard", "small", "large", "uhd"])), values_match);
 }
 
 #[test]

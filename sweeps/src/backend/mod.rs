@@ -7,7 +7,7 @@ mod twins;
 
 use std::time::Duration;
 
-use twinproof::{ClipPair, Error, Feature, Result, Spec, Values};
+use twinproof::{ClipPair, Error, Result, Spec, Values};
 use twinproof_kernels::{Api, Cpu, Gpu, Level};
 use twinproof_oracles::alter::Alteration;
 use twinproof_oracles::{Evaluation, Library, Replay};
@@ -96,15 +96,10 @@ impl Backend {
         matches!(&self.engine, Ok(Engine::Definition(replay)) if replay.library != Library::Host || !replay.alterations.is_empty())
     }
 
-    /// Whether the backend has said that its twin of `feature` is not written yet.
-    pub fn is_pending(&self, feature: Feature) -> bool {
-        matches!(&self.engine, Ok(Engine::Twins(twins)) if !twins.implements(feature))
-    }
-
     /// Whether the backend has said, before seeing any clip, that it does not run `spec`.
     pub fn declines(&self, spec: &Spec) -> bool {
         let Ok(Engine::Twins(twins)) = &self.engine else { return false };
-        !twins.implements(spec.feature()) || matches!(twins.claim(spec), Err(Error::Refused(_)))
+        matches!(twins.claim(spec), Err(Error::Refused(_)))
     }
 
     /// The device and its toolchain, or why there is none.

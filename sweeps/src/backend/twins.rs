@@ -1,7 +1,7 @@
 //! The production extractors and the GPU twins, behind one interface.
 
 use twinproof::claim::Claim;
-use twinproof::{Extractor, Feature, Format, Frame, Result, Spec, Values};
+use twinproof::{Extractor, Format, Frame, Result, Spec, Values};
 use twinproof_kernels::gpu::Batch;
 use twinproof_kernels::{Cpu, Gpu};
 
@@ -12,11 +12,6 @@ pub trait Twins {
 
     /// That extractor's claim.
     fn claim(&self, spec: &Spec) -> Result<Claim>;
-
-    /// Whether `feature` is written. Only then is a refusal inside its domain a fault.
-    fn implements(&self, _feature: Feature) -> bool {
-        true
-    }
 
     /// How many times a cell runs, unless `--repeats` says.
     fn default_runs(&self) -> usize {
@@ -55,10 +50,6 @@ impl Twins for Gpu {
 
     fn claim(&self, spec: &Spec) -> Result<Claim> {
         Gpu::claim(self, spec)
-    }
-
-    fn implements(&self, feature: Feature) -> bool {
-        self.api().implements(feature)
     }
 
     /// A race shows only as a difference between runs.

@@ -62,12 +62,7 @@ fn list_backends() -> String {
         let presence = if backend.engine.is_ok() { "present" } else { "absent" };
         rows.push(vec![backend.name.clone(), presence.to_owned(), name.summary().to_owned()]);
 
-        let mut notes = backend.describe();
-        let pending: Vec<_> = Feature::ALL.iter().filter(|&&f| backend.is_pending(f)).collect();
-        if !pending.is_empty() {
-            notes.push(("no twin yet".to_owned(), text::list(pending)));
-        }
-        for (label, note) in notes {
+        for (label, note) in backend.describe() {
             rows.push(vec![String::new(), String::new(), format!("{label}: {note}")]);
         }
     }

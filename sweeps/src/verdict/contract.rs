@@ -9,7 +9,7 @@ pub struct Contract {
     pub required: Option<Verdict>,
     /// The backend exists to show a difference, so by default it only has to run.
     pub is_probe: bool,
-    /// The cell is outside the domain, or its twin is not written yet.
+    /// The cell is outside the domain, or the backend may decline it.
     pub may_refuse: bool,
 }
 

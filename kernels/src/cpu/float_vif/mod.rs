@@ -23,7 +23,7 @@ pub(super) const ENTRY: Entry = Entry {
         ("window.exp", Ground::HostLibm),
         ("window.sum", Ground::OrderedSum),
         ("prescale.sin", Ground::HostLibm),
-        ("prescale.sum", Ground::OrderedSum),
+        ("prescale.mix", Ground::OrderedSum),
         ("decimate.filter", Ground::OrderedSum),
         ("moments.filter", Ground::OrderedSum),
         ("num.sum", Ground::OrderedSum),

@@ -21,7 +21,7 @@ pub(super) const CLAIM: &[(&str, Ground)] = &[
     ("window.exp", Ground::HostLibm),
     ("window.sum", Ground::OrderedSum),
     ("prescale.sin", Ground::HostLibm),
-    ("prescale.sum", Ground::OrderedSum),
+    ("prescale.mix", Ground::OrderedSum),
     ("antialias.filter", Ground::OrderedSum),
     ("local_mean.filter", Ground::OrderedSum),
     ("means.sum", Ground::OrderedSum),

@@ -20,7 +20,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE],
     create,
     claim: |_, _| {
@@ -38,7 +38,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("scales.sum", Ground::OrderedSum),
         ])
     },
-});
+};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

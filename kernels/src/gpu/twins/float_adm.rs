@@ -22,8 +22,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> =
-    Some(&Entry { sources: &[&SOURCE, &ROW_SUMS_F32], create, claim });
+pub(super) const ENTRY: Entry = Entry { sources: &[&SOURCE, &ROW_SUMS_F32], create, claim };
 
 fn claim(spec: &Spec, _: Libm) -> Claim {
     Claim::new(&[

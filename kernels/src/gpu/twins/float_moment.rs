@@ -10,13 +10,13 @@ use crate::gpu::toolkit::{Buffer, Context, Kernel};
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::float_moment::Closing;
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: squares::SOURCES,
     create,
     claim: |_, _| {
         Claim::new(&[("first.sum", Ground::ExactSum), ("second.sum", Ground::GuardedSum)])
     },
-});
+};
 
 struct FloatMoment {
     format: Format,

@@ -18,11 +18,11 @@ const SOURCE: Source = Source {
     binary64: false,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &ROW_SUMS_F32],
     create,
     claim: |_, _| Claim::new(&[("sad.sum", Ground::OrderedSum)]),
-});
+};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

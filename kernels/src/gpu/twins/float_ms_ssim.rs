@@ -10,7 +10,7 @@ use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::float_ms_ssim::{Closing, Layer, SCALES};
 use crate::host::float_ssim::{Sums, TERM_NAMES};
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: SOURCES,
     create,
     claim: |_, _| {
@@ -24,7 +24,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("cap.log10", Ground::HostLibm),
         ])
     },
-});
+};
 
 /// The score has no use for the sum of the terms' products.
 const TERMS: usize = TERM_NAMES.len();

@@ -9,13 +9,13 @@ use crate::gpu::toolkit::{Buffer, Context, Kernel};
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::float_psnr::Closing;
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: squares::SOURCES,
     create,
     claim: |_, _| {
         Claim::new(&[("noise.sum", Ground::GuardedSum), ("psnr.log10", Ground::HostLibm)])
     },
-});
+};
 
 struct FloatPsnr {
     format: Format,

@@ -19,7 +19,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &PRESCALE, &ROW_SUMS_F32],
     create,
     claim: |_, _| {
@@ -27,7 +27,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("window.exp", Ground::HostLibm),
             ("window.sum", Ground::OrderedSum),
             ("prescale.sin", Ground::HostLibm),
-            ("prescale.sum", Ground::OrderedSum),
+            ("prescale.mix", Ground::OrderedSum),
             ("decimate.filter", Ground::OrderedSum),
             ("moments.filter", Ground::OrderedSum),
             ("num.sum", Ground::OrderedSum),
@@ -35,7 +35,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("scales.sum", Ground::OrderedSum),
         ])
     },
-});
+};
 
 /// As in `float_vif.h`. It is the radius of the widest window that the catalogue admits.
 const MOST_RADIUS: usize = 32;

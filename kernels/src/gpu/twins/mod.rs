@@ -29,27 +29,26 @@ use twinproof::Feature;
 
 use super::twin::Entry;
 
-/// The twin of `feature`, unless it is pending.
 pub(super) fn entry(feature: Feature) -> Option<&'static Entry> {
-    match feature {
-        Feature::Psnr => psnr::ENTRY,
-        Feature::FloatPsnr => float_psnr::ENTRY,
-        Feature::FloatMoment => float_moment::ENTRY,
-        Feature::Motion | Feature::MotionV2 => motion::ENTRY,
-        Feature::FloatMotion => float_motion::ENTRY,
-        Feature::Vif => vif::ENTRY,
-        Feature::FloatVif => float_vif::ENTRY,
-        Feature::Adm => adm::ENTRY,
-        Feature::FloatAdm => float_adm::ENTRY,
-        Feature::Ssim => ssim::ENTRY,
-        Feature::FloatSsim => float_ssim::ENTRY,
-        Feature::FloatMsSsim => float_ms_ssim::ENTRY,
-        Feature::PsnrHvs => psnr_hvs::ENTRY,
-        Feature::Ciede => ciede::ENTRY,
-        Feature::Cambi => cambi::ENTRY,
-        Feature::Ssimulacra2 => ssimulacra2::ENTRY,
-        Feature::SpeedChroma => speed_chroma::ENTRY,
-        Feature::SpeedTemporal => speed_temporal::ENTRY,
-        _ => None,
-    }
+    Some(match feature {
+        Feature::Psnr => &psnr::ENTRY,
+        Feature::FloatPsnr => &float_psnr::ENTRY,
+        Feature::FloatMoment => &float_moment::ENTRY,
+        Feature::Motion | Feature::MotionV2 => &motion::ENTRY,
+        Feature::FloatMotion => &float_motion::ENTRY,
+        Feature::Vif => &vif::ENTRY,
+        Feature::FloatVif => &float_vif::ENTRY,
+        Feature::Adm => &adm::ENTRY,
+        Feature::FloatAdm => &float_adm::ENTRY,
+        Feature::Ssim => &ssim::ENTRY,
+        Feature::FloatSsim => &float_ssim::ENTRY,
+        Feature::FloatMsSsim => &float_ms_ssim::ENTRY,
+        Feature::PsnrHvs => &psnr_hvs::ENTRY,
+        Feature::Ciede => &ciede::ENTRY,
+        Feature::Cambi => &cambi::ENTRY,
+        Feature::Ssimulacra2 => &ssimulacra2::ENTRY,
+        Feature::SpeedChroma => &speed_chroma::ENTRY,
+        Feature::SpeedTemporal => &speed_temporal::ENTRY,
+        _ => return None,
+    })
 }

@@ -16,11 +16,11 @@ const SOURCE: Source = Source {
     binary64: false,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE],
     create,
     claim: |_, _| Claim::new(&[("sad.sum", Ground::IntegerSum)]),
-});
+};
 
 struct Motion {
     format: Format,

@@ -15,7 +15,7 @@ const SOURCE: Source = Source {
     binary64: false,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE],
     create,
     claim: |_, _| {
@@ -25,7 +25,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("cap.log10", Ground::HostLibm),
         ])
     },
-});
+};
 
 struct Psnr {
     format: Format,

@@ -17,7 +17,7 @@ const SOURCE: Source = Source {
     binary64: false,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &ORDERED_SUM_F32],
     create,
     claim: |_, _| {
@@ -29,7 +29,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("psnr.log10", Ground::HostLibm),
         ])
     },
-});
+};
 
 struct PsnrHvs {
     weigh_errors: Kernel,

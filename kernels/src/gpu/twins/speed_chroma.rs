@@ -8,7 +8,7 @@ use crate::gpu::toolkit::Context;
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::speed_chroma::Closing;
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry { sources: SOURCES, create, claim });
+pub(super) const ENTRY: Entry = Entry { sources: SOURCES, create, claim };
 
 struct SpeedChroma {
     analyser: Analyser<4>,

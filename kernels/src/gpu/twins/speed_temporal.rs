@@ -9,7 +9,7 @@ use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::libm;
 use crate::host::speed_temporal::Closing;
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry { sources: SOURCES, create, claim });
+pub(super) const ENTRY: Entry = Entry { sources: SOURCES, create, claim };
 
 struct SpeedTemporal {
     analyser: Analyser<2>,

@@ -17,7 +17,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &ORDERED_SUM_F64],
     create,
     claim: |_, _| {
@@ -28,7 +28,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("weight.sum", Ground::ExactSum),
         ])
     },
-});
+};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

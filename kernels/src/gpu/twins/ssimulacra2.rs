@@ -26,7 +26,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &ORDERED_SUM_F64],
     create,
     claim: |_, _| {
@@ -45,7 +45,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("score.pow", Ground::HostLibm),
         ])
     },
-});
+};
 
 const CHANNELS: usize = CHANNEL_NAMES.len();
 const MOMENTS: usize = MOMENT_NAMES.len();

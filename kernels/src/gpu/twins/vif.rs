@@ -18,7 +18,7 @@ const SOURCE: Source = Source {
     binary64: true,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE],
     create,
     claim: |_, _| {
@@ -30,7 +30,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("scales.sum", Ground::OrderedSum),
         ])
     },
-});
+};
 
 /// The fields of [`Sums`].
 const SUMS: usize = 4;

@@ -24,7 +24,7 @@ const SOURCE: Source = Source {
     binary64: false,
 };
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &find::PARTITION, &ORDERED_SUM_F64],
     create,
     claim: |_, _| {
@@ -36,7 +36,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("scales.sum", Ground::OrderedSum),
         ])
     },
-});
+};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -11,7 +11,7 @@ use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::float_ssim::{Closing, Shrink, Sums};
 use stages::{Pair, SOURCES, Stages};
 
-pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
+pub(super) const ENTRY: Entry = Entry {
     sources: SOURCES,
     create,
     claim: |_, _| {
@@ -24,7 +24,7 @@ pub(super) const ENTRY: Option<&Entry> = Some(&Entry {
             ("cap.log10", Ground::HostLibm),
         ])
     },
-});
+};
 
 /// Of the three terms, and of their product.
 const SUMS: usize = 4;

@@ -31,7 +31,7 @@ pub(super) fn claim(_: &Spec, libm: Libm) -> Claim {
         ("window.exp", Ground::HostLibm),
         ("window.sum", Ground::OrderedSum),
         ("prescale.sin", Ground::HostLibm),
-        ("prescale.sum", Ground::OrderedSum),
+        ("prescale.mix", Ground::OrderedSum),
         ("antialias.filter", Ground::OrderedSum),
         ("local_mean.filter", Ground::OrderedSum),
         ("means.sum", Ground::OrderedSum),
