@@ -51,8 +51,15 @@ pub fn modest_size(spec: &Spec) -> (usize, usize) {
         (640, 576),
         (1920, 1080),
     ];
+    // With fewer patches SpEED's covariance is singular, and most of the metric does not run.
+    let least_height = match spec.feature() {
+        Feature::SpeedChroma => 320,
+        Feature::SpeedTemporal => 160,
+        _ => 0,
+    };
     let fits = |&(width, height): &(usize, usize)| {
-        spec.check(Format::new(width, height, Layout::Yuv420, 8).unwrap()).is_ok()
+        height >= least_height
+            && spec.check(Format::new(width, height, Layout::Yuv420, 8).unwrap()).is_ok()
     };
     sizes
         .into_iter()

@@ -5,15 +5,23 @@ use crate::support::{Outcome, Sandbox, skip};
 #[test]
 fn a_gpu_backend_without_its_toolchain_is_skipped_and_says_what_to_install() {
     let sandbox = Sandbox::new();
-    for backend in ["cuda", "sycl", "hip", "cuda,libm=device"] {
-        let line = format!("--fixture scene8-32x32 --feature psnr --backend {backend} --out out");
-        let mut command = sandbox.command(&line);
-        for variable in ["TWINPROOF_NVRTC", "TWINPROOF_SYCL_COMPILER", "TWINPROOF_HIP_RUNTIME"] {
-            command.env(variable, sandbox.path("absent"));
-        }
-        Outcome::of(&mut command).exits(77);
-        assert_eq!(sandbox.verdicts("out"), ["skipped"]);
-        assert!(sandbox.rows("out/cells.csv")[0]["reason"].contains("install"), "{backend}");
+    for (backend, advice) in
+        [("cuda", "NV"), ("cuda,libm=device", "NV"), ("sycl", "oneAPI"), ("hip", "ROCm")]
+    {
+        let run = |flag: &str| {
+            let chosen = "--fixture scene8-32x32 --feature psnr --backend cpu --out out";
+            let mut command = sandbox.command(&format!("{chosen} --backend {backend} {flag}"));
+            for variable in ["TWINPROOF_NVRTC", "TWINPROOF_SYCL_COMPILER", "TWINPROOF_HIP_RUNTIME"]
+            {
+                command.env(variable, sandbox.path("absent"));
+            }
+            Outcome::of(&mut command)
+        };
+        let said = run("").exits(77).stdout;
+        assert!(said.contains("install") && said.contains(advice), "{said}");
+        assert_eq!(sandbox.verdicts("out"), ["exact", "skipped"]);
+        assert!(sandbox.text("out/report.md").contains("skipped"));
+        run("--allow-skip").exits(0);
     }
 }
 

@@ -3,9 +3,8 @@
 use std::fs;
 
 use twinproof::Feature;
-use twinproof_kernels::{Api, Gpu};
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::Sandbox;
 
 const SMALL: &str = "--fixture scene10-48x32 --feature psnr=enable_apsnr=true --out out";
 
@@ -43,26 +42,6 @@ fn values_lie_within_their_bounds_and_a_whole_clip_value_has_no_frame() {
         assert!(0.0 < number("error") && number("error") <= number("bound"), "{row:?}");
         assert!(number("radius") <= number("bound") / 256.0, "{row:?}");
         assert_eq!(row["frame"].is_empty(), row["term"].starts_with("apsnr"));
-    }
-}
-
-#[test]
-fn an_absent_device_is_skipped_and_never_a_pass() {
-    for (api, advice) in [(Api::Cuda, "install"), (Api::Sycl, "oneAPI"), (Api::Hip, "ROCm")] {
-        if api == Api::Cuda && Gpu::open(api).is_ok() {
-            continue;
-        }
-        let sandbox = Sandbox::new();
-        let run = |flag| {
-            let mut command =
-                sandbox.command(&format!("{SMALL} --backend cpu --backend {api} {flag}"));
-            command.env("TWINPROOF_SYCL_COMPILER", "absent").env("TWINPROOF_HIP_RUNTIME", "absent");
-            Outcome::of(&mut command)
-        };
-        assert!(run("").exits(77).stdout.contains(advice));
-        assert_eq!(sandbox.verdicts("out"), ["exact", "skipped"]);
-        assert!(sandbox.text("out/report.md").contains("skipped"));
-        run("--allow-skip").exits(0);
     }
 }
 
