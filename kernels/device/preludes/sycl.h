@@ -8,8 +8,7 @@
 #define TABLE static constexpr
 #define KERNEL(name, threads, across, down)                                                        \
     extern "C" EXTERNAL                                                                            \
-        [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", 3)]] void            \
-        name
+        [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", 3)]] void name
 
 extern "C" EXTERNAL __attribute__((opencl_local)) u8*
 __sycl_allocateLocalMemory(__SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment);

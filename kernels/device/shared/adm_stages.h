@@ -58,16 +58,19 @@ KERNEL(transform_samples, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
     const u8* bytes = block_z() == 0 ? reference : distorted;
     const u16* words = (const u16*)bytes;
     if (depth == 8) {
-        transform(plan, width, height, [&](i32 at) { return centred(bytes[at], 8); }, bands);
+        transform(
+            plan, width, height, [&](i32 at) { return centred(bytes[at], 8); }, bands);
     } else {
-        transform(plan, width, height, [&](i32 at) { return centred(words[at], depth); }, bands);
+        transform(
+            plan, width, height, [&](i32 at) { return centred(words[at], depth); }, bands);
     }
 }
 
 KERNEL(transform_approximations, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
 (const Value* finer_bands, i32 width, i32 height, Plan plan, Value* bands) {
     const Value* approximation = finer_bands + 4 * block_z() * width * height;
-    transform(plan, width, height, [&](i32 at) { return approximation[at]; }, bands);
+    transform(
+        plan, width, height, [&](i32 at) { return approximation[at]; }, bands);
 }
 
 // The threshold that a signal sets at `cell`: each band's neighbourhood in raster order, and then

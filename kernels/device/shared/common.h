@@ -7,8 +7,12 @@ using Sample = u16;
 #endif
 
 // The float type of a size in bytes, for programs with a variant for each.
-template <i32 BYTES> struct FloatOfSize { using Type = f32; };
-template <> struct FloatOfSize<8> { using Type = f64; };
+template <i32 BYTES> struct FloatOfSize {
+    using Type = f32;
+};
+template <> struct FloatOfSize<8> {
+    using Type = f64;
+};
 
 // C's conditionals: both give `b` when either is NaN.
 template <typename T> DEVICE T lesser(T a, T b) { return a < b ? a : b; }

@@ -105,7 +105,8 @@ DEVICE void for_tile_moments(const Stored* pictures, i32 width, i32 height,
     const i32 first = thread * RUN;
     i32 at = first / TILE_WIDTH * STRIDE + first % TILE_WIDTH;
     MomentSums<A> sums[RUN] = {};
-    filter_run<A>(taps, radius, [&] { return load(at++); }, sums);
+    filter_run<A>(
+        taps, radius, [&] { return load(at++); }, sums);
     barrier();
 #pragma unroll
     for (i32 i = 0; i < RUN; i++) store(first + i, sums[i].means[0], sums[i].means[1], sums[i]);
@@ -120,8 +121,8 @@ DEVICE void for_tile_moments(const Stored* pictures, i32 width, i32 height,
 
 // Filters the picture of the block's layer, and keeps the even rows and columns of one tile.
 template <typename A, typename Stored>
-DEVICE void halve_tile(const Stored* pictures, i32 width, i32 height,
-                       const typename A::Value* taps, i32 radius, Stored* halves) {
+DEVICE void halve_tile(const Stored* pictures, i32 width, i32 height, const typename A::Value* taps,
+                       i32 radius, Stored* halves) {
     using Value = typename A::Value;
     SHARED(columns, Value[TILE_HEIGHT][TILE_WIDTH + 2 * A::MOST_RADIUS]);
     const i32 half_width = width / 2, half_height = height / 2;

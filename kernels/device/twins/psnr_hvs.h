@@ -113,8 +113,8 @@ KERNEL(weigh_errors, THREADS, PATCHES, 1)
     SHARED(masks, f32[THREADS]);
     const i32 thread = thread_index(), first = block_x() * PATCHES;
     const i32 own = lesser(first + thread % PATCHES, count - 1);
-    const Sample* corner = (thread < PATCHES ? reference : distorted) +
-                           (own / across * width + own % across) * STEP;
+    const Sample* corner =
+        (thread < PATCHES ? reference : distorted) + (own / across * width + own % across) * STEP;
 #pragma unroll 16
     for (i32 at = 0; at < AREA; at++) patches[thread][at] = corner[at / SIDE * width + at % SIDE];
     masks[thread] = transform_and_mask(patches[thread], masking);

@@ -7,19 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
-static int fault(const char *name) {
-    const char *set = getenv("FAKE_FAULT");
+static int fault(const char* name) {
+    const char* set = getenv("FAKE_FAULT");
     return set && !strcmp(set, name);
 }
 
-int main(int count, char **words) {
+int main(int count, char** words) {
     FILE *arguments = fopen("arguments.txt", "w"), *answer = fopen("answer.json", "r");
-    const char *output = NULL;
+    const char* output = NULL;
     if (!arguments || !answer) return 3;
     for (int i = 1; i < count; i++) {
         fprintf(arguments, "%s ", words[i]);
         if (!strcmp(words[i], "--output")) output = words[i + 1];
-        if (fault("upstream") && (!strcmp(words[i], "--precision") || !strcmp(words[i], "--backend"))) {
+        if (fault("upstream") &&
+            (!strcmp(words[i], "--precision") || !strcmp(words[i], "--backend"))) {
             fprintf(stderr, "vmaf: unrecognized option '%s'\n", words[i]);
             return 1;
         }
@@ -34,12 +35,12 @@ int main(int count, char **words) {
     if (fault("hang")) {
         /* As a script would, it has the work done by a process of its own. */
         pid_t worker = fork();
-        FILE *record = worker > 0 ? fopen("worker.txt", "w") : NULL;
+        FILE* record = worker > 0 ? fopen("worker.txt", "w") : NULL;
         if (record && (fprintf(record, "%d", (int)worker) < 0 || fclose(record))) return 3;
         for (;;) pause();
     }
 
-    FILE *log = output ? fopen(output, "w") : NULL;
+    FILE* log = output ? fopen(output, "w") : NULL;
     if (!log) return 3;
     if (fault("garbage")) fputs("\xff\xfd\x01 no log", log);
     for (int byte; (byte = fgetc(answer)) != EOF;) fputc(byte, log);

@@ -23,8 +23,8 @@ typedef struct {
     int layout;
     unsigned depth, width[3], height[3];
     ptrdiff_t stride[3];
-    uint8_t *plane[3];
-    void *unused[2];
+    uint8_t* plane[3];
+    void* unused[2];
 } Picture;
 
 typedef struct {
@@ -33,29 +33,29 @@ typedef struct {
     double psnr[MAX_FRAMES];
 } Context;
 
-static int fault(const char *name) {
-    const char *set = getenv("FAKE_FAULT");
+static int fault(const char* name) {
+    const char* set = getenv("FAKE_FAULT");
     return set && !strcmp(set, name);
 }
 
-const char *vmaf_version(void) { return "fake 1"; }
+const char* vmaf_version(void) { return "fake 1"; }
 
-int vmaf_init(Context **context, Settings settings) {
+int vmaf_init(Context** context, Settings settings) {
     if (!(*context = calloc(1, sizeof **context))) return -ENOMEM;
     (*context)->is_vector = settings.cpumask != UINT64_MAX;
     return 0;
 }
 
 /* Like libvmaf, it passes over the options that it does not know: all of them. */
-int vmaf_feature_dictionary_set(void **dictionary, const char *option, const char *value) {
+int vmaf_feature_dictionary_set(void** dictionary, const char* option, const char* value) {
     return dictionary && option && value ? 0 : -EINVAL;
 }
 
-int vmaf_use_feature(Context *context, const char *name, void *dictionary) {
+int vmaf_use_feature(Context* context, const char* name, void* dictionary) {
     return context && !dictionary && !strcmp(name, "psnr") ? 0 : -EINVAL;
 }
 
-int vmaf_picture_alloc(Picture *picture, int layout, unsigned depth, unsigned w, unsigned h) {
+int vmaf_picture_alloc(Picture* picture, int layout, unsigned depth, unsigned w, unsigned h) {
     *picture = (Picture){.layout = layout, .depth = depth};
     for (int p = 0; p < 3; p++) {
         picture->width[p] = p ? w / 2 : w;
@@ -66,7 +66,7 @@ int vmaf_picture_alloc(Picture *picture, int layout, unsigned depth, unsigned w,
     return layout == 1 && depth == 8 ? 0 : -EINVAL;
 }
 
-int vmaf_read_pictures(Context *context, Picture *reference, Picture *distorted, unsigned index) {
+int vmaf_read_pictures(Context* context, Picture* reference, Picture* distorted, unsigned index) {
     if (!reference) return 0;
     if (fault("crash")) raise(SIGKILL);
     if (fault("exit")) exit(0);
@@ -94,14 +94,14 @@ int vmaf_read_pictures(Context *context, Picture *reference, Picture *distorted,
     return 0;
 }
 
-int vmaf_feature_score_at_index(Context *context, const char *name, double *score, unsigned index) {
+int vmaf_feature_score_at_index(Context* context, const char* name, double* score, unsigned index) {
     unsigned frames = context->frames - (unsigned)fault("drop_last");
     if (strcmp(name, "psnr_y") || index >= frames) return -EINVAL;
     *score = context->psnr[index % MAX_FRAMES];
     return 0;
 }
 
-int vmaf_close(Context *context) {
+int vmaf_close(Context* context) {
     free(context);
     return 0;
 }
