@@ -60,6 +60,7 @@ pub fn complexity(steps: &[Step]) -> impl Ord + use<> {
         // A fused product is also one kept wide until its sum, but compilers fuse unasked.
         alterations(steps).iter().filter(|each| each.cause() != Cause::Contraction).count(),
         steps.iter().filter(|step| step.is_group()).count(),
+        alterations(steps).iter().filter(|each| each.target == "*").count(),
     )
 }
 

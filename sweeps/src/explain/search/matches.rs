@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use twinproof_oracles::alter::{Alteration, Change};
+
 use super::{Probes, Search};
 use crate::explain::evidence::Surplus;
 use crate::explain::step::{Step, alterations};
@@ -87,5 +89,8 @@ fn are_akin(found: &Step, other: &Step) -> bool {
     let stage = |step: &Step| step.alterations[0].target.split('.').next().map(str::to_owned);
     let (a, b) = (&found.alterations[0], &other.alterations[0]);
     let is_near = found.is_group() || other.is_group() || stage(found) == stage(other);
-    a.target == b.target || (is_near && a.cause() == b.cause())
+    let keeps_bits = |each: &Alteration| {
+        matches!(each.change, Change::Wide(_) | Change::Unrounded(_) | Change::Fuse(_))
+    };
+    a.target == b.target || (is_near && (a.cause() == b.cause() || keeps_bits(a) && keeps_bits(b)))
 }
