@@ -1,44 +1,49 @@
 //! `run.json`: what ran, on which inputs, on which machine.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use twinproof_kernels::Level;
 
 /// It rises when a file in `--out` loses a field or changes one's meaning.
 pub const FORMAT_VERSION: u32 = 1;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Provenance {
     pub format_version: u32,
-    pub version: &'static str,
-    pub commit: Option<&'static str>,
+    pub version: String,
+    pub commit: Option<String>,
     pub command: Vec<String>,
+    pub plan: Option<PlanRecord>,
+    pub shard: Option<Shard>,
+    /// A hash of what was asked for, which the shards of one sweep share.
+    pub work: String,
     pub inputs: Vec<InputRecord>,
     pub features: Vec<String>,
     pub backends: Vec<BackendRecord>,
-    pub oracle: &'static str,
+    pub oracle: String,
     pub threads: usize,
     pub cpu: String,
-    pub cpu_level: &'static str,
+    pub cpu_level: String,
     pub libm: String,
     pub compiler: Compiler,
     pub exit_status: u8,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct InputRecord {
     pub name: String,
     pub width: usize,
     pub height: usize,
-    pub layout: &'static str,
+    pub layout: String,
     pub depth: u32,
     pub frames: usize,
     pub reference: ClipRecord,
     pub distorted: ClipRecord,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ClipRecord {
     /// As it was typed. A fixture has none.
     pub path: Option<String>,
@@ -46,7 +51,7 @@ pub struct ClipRecord {
     pub sha256: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct BackendRecord {
     pub name: String,
     /// `device`, `driver`, `compiler` and `flags`; `level`; or why it is `unavailable`.
@@ -54,50 +59,87 @@ pub struct BackendRecord {
     pub details: BTreeMap<String, String>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PlanRecord {
+    pub name: String,
+    pub title: String,
+    pub question: String,
+    pub adr: Vec<String>,
+    /// The report's sections; by default, each that the cells bear on.
+    pub sections: Option<Vec<String>>,
+    pub sha256: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl InputRecord {
+    /// What is the same wherever these frames are read.
+    pub fn content(&self) -> ((usize, usize, u32), [&String; 3]) {
+        let Self { width, height, layout, depth, reference, distorted, .. } = self;
+        ((*width, *height, *depth), [layout, &reference.sha256, &distorted.sha256])
+    }
+}
+
 /// How this program was built.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Compiler {
-    pub rustc: &'static str,
-    pub target: &'static str,
-    pub profile: &'static str,
-    pub flags: &'static str,
+    pub rustc: String,
+    pub target: String,
+    pub profile: String,
+    pub flags: String,
 }
 
 impl Provenance {
     /// This program on this machine, before it has run anything.
-    pub fn new(command: Vec<String>, oracle: &'static str, threads: usize) -> Self {
+    pub fn new(command: Vec<String>, oracle: &str, threads: usize) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            version: env!("CARGO_PKG_VERSION"),
-            commit: Some(env!("TWINPROOF_BUILD_COMMIT")).filter(|commit| !commit.is_empty()),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            commit: Some(env!("TWINPROOF_BUILD_COMMIT"))
+                .filter(|commit| !commit.is_empty())
+                .map(String::from),
             command,
+            plan: None,
+            shard: None,
+            work: String::new(),
             inputs: Vec::new(),
             features: Vec::new(),
             backends: Vec::new(),
-            oracle,
+            oracle: oracle.to_owned(),
             threads,
             cpu: cpu_model(),
-            cpu_level: Level::best().name(),
+            cpu_level: Level::best().name().to_owned(),
             libm: libm_version(),
             compiler: Compiler {
-                rustc: env!("TWINPROOF_BUILD_RUSTC"),
-                target: env!("TWINPROOF_BUILD_TARGET"),
-                profile: env!("TWINPROOF_BUILD_PROFILE"),
-                flags: env!("TWINPROOF_BUILD_FLAGS"),
+                rustc: env!("TWINPROOF_BUILD_RUSTC").to_owned(),
+                target: env!("TWINPROOF_BUILD_TARGET").to_owned(),
+                profile: env!("TWINPROOF_BUILD_PROFILE").to_owned(),
+                flags: env!("TWINPROOF_BUILD_FLAGS").to_owned(),
             },
             exit_status: 0,
         }
     }
+}
 
-    /// The command, quoted for a POSIX shell.
-    pub fn command_line(&self) -> String {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=:,./+@".contains(c);
-        let quoted = |word: &String| match !word.is_empty() && word.chars().all(is_plain) {
-            true => word.clone(),
-            false => format!("'{}'", word.replace('\'', r"'\''")),
-        };
-        self.command.iter().map(quoted).collect::<Vec<_>>().join(" ")
-    }
+/// A command, quoted for a POSIX shell.
+pub fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=:,./+@".contains(c);
+    let quote = |word: &str| match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
 /// The processor's name, or its architecture where the system gives none.

@@ -6,16 +6,19 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use twinproof::{Result, suggest};
 
 use super::against::Against;
+use super::report_args::{OutputArgs, ReportArgs};
 use super::selection::{Selection, VariationArgs, count_up_to};
+use super::shard::ShardArgs;
 use crate::study::OracleChoice;
 use crate::verdict::Verdict;
 
-const DEFAULT_OUT: &str = "reports/latest";
+pub(crate) const DEFAULT_OUT: &str = "reports/latest";
 const MAX_REPEATS: u64 = 1_000_000;
 
 const AFTER_HELP: &str = "\
 Examples:
   sweep --fixture bright16 --backend cuda
+  sweep --plan adr-1451
   sweep --reference ref.y4m --distorted dis.y4m --feature motion=motion_add_uv=true
   sweep score --fixture scene --feature psnr --json --output psnr.json
 
@@ -44,9 +47,11 @@ pub enum Command {
     Explain(ExplainArgs),
     /// Write a fixture as a pair of Y4M files
     Fixture(FixtureArgs),
+    /// Merge shards and runs from other machines, and render them again
+    Report(ReportArgs),
     /// Time backends side by side
     Bench(BenchArgs),
-    /// List the features and their options, the fixtures and the backends
+    /// List the features and their options, the fixtures, the backends and the plans
     List {
         /// List only this
         topic: Option<Topic>,
@@ -57,19 +62,23 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct SweepArgs {
-    /// The folder for the tables and the report
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
-    pub out: PathBuf,
-    /// The arithmetic that finds the true values
-    #[arg(long, value_enum, default_value_t)]
-    pub oracle: OracleChoice,
+    /// Run a plan from `sweep list plans`, or from a TOML file
+    #[arg(long, value_name = "NAME|FILE", conflicts_with_all = ["require", "model"])]
+    pub plan: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub shard: ShardArgs,
+    /// Keep the cells that an interrupted run saved in the same folder
+    #[arg(long)]
+    pub resume: bool,
+    /// The arithmetic that finds the true values [default: auto, or the plan's]
+    #[arg(long, value_enum)]
+    pub oracle: Option<OracleChoice>,
     /// The least verdict that passes: exact, identical, libm or bounded [default: what each backend
     /// claims]
     #[arg(long, value_name = "VERDICT", value_parser = ranked_verdict)]
     pub require: Option<Verdict>,
-    /// Exit with 0 instead of 77 when a backend is absent
-    #[arg(long)]
-    pub allow_skip: bool,
     /// Run each backend this many times, and require the same bits [default: 2 on a GPU, else 1]
     #[arg(long, value_name = "N", value_parser = count_up_to(MAX_REPEATS))]
     pub repeats: Option<usize>,
@@ -82,7 +91,7 @@ pub struct SweepArgs {
     #[command(flatten)]
     pub against: Against,
     /// A libvmaf JSON model: run its features, and report how far each backend moves its score
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
     pub model: Option<PathBuf>,
     #[command(flatten)]
     pub selection: Selection,
@@ -162,6 +171,7 @@ pub enum Topic {
     Features,
     Fixtures,
     Backends,
+    Plans,
 }
 
 fn ranked_verdict(name: &str) -> Result<Verdict> {

@@ -3,7 +3,9 @@
 mod against;
 mod args;
 mod console;
+mod report_args;
 mod selection;
+mod shard;
 mod status;
 
 use std::ffi::OsString;
@@ -14,11 +16,14 @@ use twinproof::{Error, Result};
 
 pub use args::{BenchArgs, ExplainArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
 pub use console::{Progress, note, print};
+pub use report_args::{OutputArgs, ReportArgs};
+pub use selection::Selection;
 pub use status::Status;
 
 use crate::backend::{CHILD_SUBCOMMAND, serve_as_child};
 use crate::commands;
 use crate::guard::{guarded, silence_panics};
+pub(crate) use args::DEFAULT_OUT;
 use args::{Cli, Command};
 
 /// Runs the command line `arguments`, of which the first is the program.
@@ -42,12 +47,12 @@ fn run(arguments: &[OsString]) -> Result<Status> {
         Err(error) if error.use_stderr() => return Err(usage_error(&error)),
         Err(help) => return print(&help.to_string()).map(|()| Status::Passed),
     };
+    // The program's own path says nothing about the run, and differs on each machine.
+    let typed = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let typed = ["sweep".to_owned()].into_iter().chain(typed).collect();
     match cli.command {
-        None => {
-            // The program's own path says nothing about the run, and differs on each machine.
-            let typed = arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
-            commands::sweep(&cli.sweep, ["sweep".to_owned()].into_iter().chain(typed).collect())
-        }
+        None => commands::sweep(&cli.sweep, typed),
+        Some(Command::Report(args)) => commands::report(&args, typed),
         Some(Command::Score(args)) => commands::score(&args),
         Some(Command::Explain(args)) => commands::explain(&args),
         Some(Command::Fixture(args)) => commands::fixture(&args),

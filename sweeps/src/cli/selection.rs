@@ -134,6 +134,38 @@ impl Selection {
         !self.features.is_empty()
     }
 
+    /// Whether fixtures or files were named.
+    pub fn names_inputs(&self) -> bool {
+        let FileArgs { reference, distorted, .. } = &self.files;
+        !self.fixtures.is_empty()
+            || reference.is_some()
+            || distorted.is_some()
+            || self.files.raw_format() != Ok(None)
+    }
+
+    pub fn variation(&self) -> Variation {
+        self.variation.variation()
+    }
+
+    /// The arguments that choose `input` alone.
+    pub fn arguments_for(&self, input: &Input) -> Vec<String> {
+        let Some([reference, distorted]) = input.paths() else {
+            return vec!["--fixture".to_owned(), input.name.clone()];
+        };
+        let mut words =
+            vec![format!("--reference={reference}"), format!("--distorted={distorted}")];
+        if let Ok(Some(raw)) = self.files.raw_format() {
+            words.extend([
+                format!("--width={}", raw.width()),
+                format!("--height={}", raw.height()),
+                format!("--pixel_format={}", raw.layout().name()),
+                format!("--bitdepth={}", raw.depth()),
+            ]);
+        }
+        words.extend(self.variation.frames.map(|frames| format!("--frames={frames}")));
+        words
+    }
+
     pub fn specs(&self) -> Result<Vec<Spec>> {
         if self.features.is_empty() {
             return self.default_specs();

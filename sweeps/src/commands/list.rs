@@ -1,10 +1,11 @@
-//! `sweep list`: the features, fixtures and backends.
+//! `sweep list`: the features, fixtures, backends and plans.
 
 use twinproof::{Feature, Format, Layout, Result, Spec};
 use twinproof_fixtures::{fixtures, groups};
 
 use crate::backend::{Backend, BackendName, OUTSIDE_FORMS};
 use crate::cli::{Status, Topic, print};
+use crate::plan::Plan;
 use crate::text;
 
 /// A longer list of a group's members would hide the rest of the table.
@@ -12,12 +13,13 @@ const LISTED_MEMBERS: usize = 6;
 
 pub fn list(only: Option<Topic>) -> Result<Status> {
     let mut sections = Vec::new();
-    for topic in [Topic::Features, Topic::Fixtures, Topic::Backends] {
+    for topic in [Topic::Features, Topic::Fixtures, Topic::Backends, Topic::Plans] {
         if only.is_none_or(|only| only == topic) {
             sections.push(match topic {
                 Topic::Features => list_features()?,
                 Topic::Fixtures => list_fixtures(),
                 Topic::Backends => list_backends(),
+                Topic::Plans => list_plans()?,
             });
         }
     }
@@ -36,6 +38,11 @@ fn list_features() -> Result<String> {
         }
     }
     Ok(out)
+}
+
+fn list_plans() -> Result<String> {
+    let rows = Plan::built_in()?.into_iter().map(|plan| vec![plan.about.name, plan.about.title]);
+    Ok(format!("Plans (--plan NAME or FILE)\n\n{}", text::columns(&rows.collect::<Vec<_>>())))
 }
 
 fn list_fixtures() -> String {

@@ -4,6 +4,7 @@ mod bench;
 mod explain;
 mod fixture;
 mod list;
+mod report;
 mod score;
 mod sweep;
 
@@ -11,5 +12,6 @@ pub use bench::bench;
 pub use explain::explain;
 pub use fixture::fixture;
 pub use list::list;
+pub use report::report;
 pub use score::score;
 pub use sweep::sweep;

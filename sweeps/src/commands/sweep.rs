@@ -1,72 +1,194 @@
-//! The plain sweep: every input, feature and backend, judged and reported.
+//! A sweep: every input, feature and backend of a plan or of the command line, judged and reported.
 
 use std::time::Duration;
+use std::{env, fs};
 
+use sha2::{Digest, Sha256};
 use twinproof::{Error, Result};
 
-use crate::cli::{Progress, Status, SweepArgs, print};
+use super::report::Destination;
+use crate::backend::Backend;
+use crate::cli::{Progress, Status, SweepArgs, note};
 use crate::explain::explain_cells;
+use crate::input::Input;
 use crate::model::{Impact, Model};
-use crate::output::{Folder, file_names, write_run};
-use crate::provenance::{BackendRecord, Provenance};
-use crate::report::{self, Run};
-use crate::study::{Cache, Settings, Study};
+use crate::output::Journal;
+use crate::plan::{Bases, Job, Plan, Trial, Work};
+use crate::provenance::{BackendRecord, InputRecord, Provenance};
+use crate::record::{self, Cause, Run};
+use crate::study::{Cache, Cell, Settings, Study};
+use crate::text;
 
 pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
     let selection = &args.selection;
+    let plan = args.plan.as_deref().map(Plan::find).transpose()?;
     let model = args.model.as_deref().map(Model::read).transpose()?;
     let (specs, names) = (selection.specs_with(model.as_ref())?, selection.backend_names()?);
-    let inputs = selection.inputs()?;
-    let folder = Folder::claim(&args.out, &file_names(&specs))?;
-    let mut backends = selection.start(&names)?;
+    let oracle = args.oracle.map_or(if plan.is_some() { "plan" } else { "auto" }, |o| o.name());
+    let mut provenance = Provenance::new(command, oracle, selection.threads());
+    provenance.shard = args.shard.shard(plan.is_some())?;
+    provenance.plan = plan.as_ref().map(|plan| plan.about.clone());
+
+    let mut backends = match &plan {
+        Some(plan) if names.is_empty() => selection.start(&plan.backend_names()?)?,
+        _ => selection.start(&names)?,
+    };
     let baseline = args.against.join(&mut backends, selection.threads())?;
+    let mut work = match &plan {
+        Some(plan) => {
+            plan.assert_claims(&mut backends);
+            plan.work(selection, &backends)?
+        }
+        None => Work::plain(selection.inputs()?, specs),
+    };
+    work.jobs.iter_mut().for_each(|job| job.oracle = args.oracle.unwrap_or(job.oracle));
     let settings = Settings {
-        oracle: args.oracle,
         required: args.require,
         repeats: args.repeats,
-        features_by_default: !selection.names_features(),
+        features_by_default: plan.is_none() && !selection.names_features(),
         baseline,
         cache: if args.no_cache { None } else { Cache::locate() },
+        ..Settings::default()
     };
+    let mut sweep = Sweep { args, work, backends, settings };
+    sweep.describe(&mut provenance);
 
-    let mut provenance = Provenance::new(command, args.oracle.name(), selection.threads());
-    let mut studies = Vec::new();
-    let progress = Progress::new(inputs.len() * specs.len());
-    // One study at a time, on all the threads: each oracle holds several planes of balls.
-    for input in &inputs {
-        let input = input.held_if_small()?;
-        let record = input.record()?;
-        for spec in &specs {
-            let study = || Study::run((&*input.clips, &record), spec, &backends, &settings);
-            studies.push(progress.step(format!("{} {spec}", input.name), study));
+    let destination = Destination::claim(&args.output, &provenance)?;
+    let mut journal = Journal::open(&destination.path, identity(&provenance), args.resume)?;
+    if args.resume {
+        let saved = journal.saved_studies();
+        note(
+            "resuming",
+            &format!("{saved} saved, of the studies in {}", destination.path.display()),
+        );
+    }
+    let studies = sweep.run(&mut provenance, &mut journal, &destination)?;
+    let impact = model.map(|model| Impact::measure(&model, &studies));
+    let run = Run::new(provenance, Vec::new(), studies, impact);
+    destination.publish(run, || journal.finish())
+}
+
+struct Sweep<'a> {
+    args: &'a SweepArgs,
+    work: Work,
+    backends: Vec<Backend>,
+    settings: Settings,
+}
+
+impl Sweep<'_> {
+    fn describe(&self, provenance: &mut Provenance) {
+        provenance.features = self.work.specs.iter().map(ToString::to_string).collect();
+        for backend in &self.backends {
+            let details = backend.describe().into_iter().collect();
+            provenance.backends.push(BackendRecord { name: backend.name.clone(), details });
         }
-        provenance.inputs.push(record);
+        let Settings { required, repeats, features_by_default, baseline, .. } = &self.settings;
+        let inputs: Vec<_> = self.work.inputs.iter().map(|input| &input.name).collect();
+        let backends: Vec<_> = self.backends.iter().map(|backend| &backend.name).collect();
+        let plan = provenance.plan.as_ref().map(|plan| &plan.sha256);
+        let settings = (required, repeats, features_by_default, baseline);
+        provenance.work =
+            hash(&format!("{:?}", (plan, inputs, &self.work.jobs, backends, settings)));
     }
-    drop(progress);
-    let budget = (Duration::from_secs(args.explain_budget), selection.threads());
-    explain_cells(&mut studies, &inputs, (&backends, baseline), budget)?;
 
-    let cells = || studies.iter().flat_map(|study| &study.cells);
-    let standings: Vec<_> = cells().map(|cell| cell.standing).collect();
-    let any_in_domain = studies.iter().any(Study::is_in_domain);
-    let status = Status::of_cells(&standings, any_in_domain, args.allow_skip);
-    let refusal = studies.iter().find_map(|study| study.findings.as_ref().err());
-    let refusal = refusal.map(Error::to_string);
-    let refusal = refusal.or_else(|| cells().next().map(|cell| cell.judgement.reason.clone()));
+    /// This shard's studies: those that the journal has, and the rest as they finish.
+    fn run(
+        &mut self,
+        provenance: &mut Provenance,
+        journal: &mut Journal,
+        destination: &Destination,
+    ) -> Result<Vec<record::Study>> {
+        let shard = provenance.shard;
+        let is_ours = |index: &usize| shard.is_none_or(|one| index % one.count + 1 == one.index);
+        let ours: Vec<usize> = (0..self.work.jobs.len()).filter(is_ours).collect();
+        let progress = Progress::new(ours.len());
+        let (mut studies, mut places, mut differing) = (Vec::new(), Vec::new(), Vec::new());
+        let by_input = text::grouped(ours.into_iter().map(|at| (self.work.jobs[at].input, at)));
+        // One study at a time, on all the threads: each oracle holds several planes of balls.
+        for (input, jobs) in by_input {
+            let input = self.work.inputs[input].held_if_small()?;
+            let (record, mut bases) = (input.record()?, Bases::default());
+            destination.check_input(&record)?;
+            for index in jobs {
+                let label = format!("{} {}", input.name, self.work.jobs[index].spec);
+                let stored = progress.step(label, || {
+                    if let Some(saved) = journal.take(index, &record) {
+                        return Ok(saved);
+                    }
+                    let (study, stored) = self.study(index, (&input, &record), &mut bases)?;
+                    if study.cells.iter().any(Cell::differs) {
+                        places.push(studies.len());
+                        differing.push(study);
+                    }
+                    journal.save(&record, &stored).map(|()| stored)
+                });
+                studies.push(stored?);
+            }
+            provenance.inputs.push(record);
+        }
+        drop(progress);
 
-    provenance.exit_status = status as u8;
-    provenance.features = specs.iter().map(ToString::to_string).collect();
-    for backend in &backends {
-        let details = backend.describe().into_iter().collect();
-        provenance.backends.push(BackendRecord { name: backend.name.clone(), details });
+        let budget = (Duration::from_secs(self.args.explain_budget), self.args.selection.threads());
+        let backends = (&self.backends[..], self.settings.baseline);
+        explain_cells(&mut differing, &self.work.inputs, backends, budget)?;
+        for (place, study) in places.into_iter().zip(differing) {
+            for (stored, cell) in studies[place].cells.iter_mut().zip(study.cells) {
+                stored.cause = cell.explanation.as_ref().map(Cause::capture);
+            }
+        }
+        Ok(studies)
     }
-    let impact = model.map(|model| Impact::measure(model, &studies));
-    let run = Run { provenance, specs, studies, impact };
-    write_run(&run, folder)?;
-    let report = args.out.join("report.md");
-    print(&format!("{}Report: {}\n", report::summary(&run), report.display()))?;
-    match (status, refusal) {
-        (Status::BadRequest, Some(why)) => Err(Error::Refused(format!("no cell could run: {why}"))),
-        _ => Ok(status),
+
+    fn study(
+        &mut self,
+        index: usize,
+        (input, record): (&Input, &InputRecord),
+        bases: &mut Bases,
+    ) -> Result<(Study, record::Study)> {
+        let (job, clips) = (&self.work.jobs[index], &*input.clips);
+        self.settings.oracle = job.oracle;
+        let study = Study::run((clips, record), &job.spec, &self.backends, &self.settings);
+        let mut stored = record::Study::capture(&study, index, self.command_for(job, input));
+        let effect = job.option.as_ref().zip(study.findings.as_ref().ok()).map(|(test, found)| {
+            bases.effect(test, (&job.spec, &found.values), clips).map_err(|error| {
+                Error::Usage(format!("cannot test {} on {}: {error}", test.name, input.name))
+            })
+        });
+        let (effect, baseline) = (effect.transpose()?, self.settings.baseline);
+        Trial { job, study: &study, format: clips.format(), baseline, effect }
+            .rule(&self.backends, &mut stored);
+        Ok((study, stored))
     }
+
+    /// The command that runs `job` alone, without its backend.
+    fn command_for(&self, job: &Job, input: &Input) -> Vec<String> {
+        let args = self.args;
+        let against = self.settings.baseline.map(|one| self.backends[one.index].name.clone());
+        let flags = [
+            ("--plan", args.plan.as_ref().map(|plan| plan.display().to_string())),
+            ("--feature", Some(job.spec.to_string())),
+            ("--oracle", args.oracle.map(|oracle| oracle.name().to_owned())),
+            ("--require", args.require.map(|least| least.to_string())),
+            ("--repeats", args.repeats.map(|repeats| repeats.to_string())),
+            ("--against", against),
+            // A plan's own folder holds its whole report, which one cell should not replace.
+            ("--out", args.plan.as_ref().map(|_| crate::cli::DEFAULT_OUT.to_owned())),
+        ];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        let words = ["sweep".to_owned()].into_iter().chain(flags.flatten());
+        words.chain(args.selection.arguments_for(input)).collect()
+    }
+}
+
+/// All that decides a saved study, apart from its frames. A rebuilt program may judge otherwise,
+/// at the same commit too.
+fn identity(provenance: &Provenance) -> String {
+    let Provenance { work, shard, backends, libm, commit, .. } = provenance;
+    let program = env::current_exe().and_then(fs::metadata).ok();
+    let program = program.map(|about| (about.len(), about.modified().ok()));
+    hash(&format!("{:?}", (work, shard, backends, libm, commit, program)))
+}
+
+fn hash(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))
 }

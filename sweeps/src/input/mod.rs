@@ -40,6 +40,11 @@ impl From<Fixture> for Input {
 }
 
 impl Input {
+    /// The reference and distorted files, unless it is a fixture.
+    pub fn paths(&self) -> Option<&[String; 2]> {
+        self.paths.as_ref()
+    }
+
     /// The size of both clips in memory.
     pub fn bytes(&self) -> usize {
         (2 * self.clips.format().bytes()).saturating_mul(self.frames)
@@ -72,7 +77,7 @@ impl Input {
             name: self.name.clone(),
             width: format.width(),
             height: format.height(),
-            layout: format.layout().name(),
+            layout: format.layout().name().to_owned(),
             depth: format.depth(),
             frames: self.frames,
             reference,

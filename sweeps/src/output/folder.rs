@@ -5,21 +5,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tempfile::TempDir;
 use twinproof::{Error, Result};
 
+use super::FIXED_NAMES;
 use super::atomic::{scratch_in, write_error, write_file};
-use crate::provenance::Provenance;
-
-const MANIFEST: &str = "run.json";
-
-#[derive(Serialize)]
-struct Manifest<'a> {
-    #[serde(flatten)]
-    provenance: &'a Provenance,
-    files: &'a [String],
-}
+use crate::record::{MANIFEST, Manifest};
 
 #[derive(Deserialize)]
 struct EarlierManifest {
@@ -32,10 +24,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Creates the folder, and checks that `names` can be written without loss.
-    pub fn claim(path: &Path, names: &[String]) -> Result<Self> {
+    /// Creates the folder, and checks that the usual files can be written without loss.
+    pub fn claim(path: &Path) -> Result<Self> {
         let folder = Self { path: path.to_owned() };
-        folder.check_free(names, &folder.earlier_files())?;
+        folder.check_free(&FIXED_NAMES.map(String::from), &folder.earlier_files())?;
         let probe = fs::create_dir_all(path).and_then(|()| scratch_in(path));
         probe.map_err(|error| write_error(path, error))?;
         Ok(folder)
@@ -100,10 +92,13 @@ impl Staged {
     }
 
     /// Adds `run.json`, moves everything into place, and removes what is left of the earlier run.
-    pub fn publish(mut self, provenance: &Provenance) -> Result<()> {
+    pub fn publish(mut self, manifest: Manifest) -> Result<()> {
         let files: Vec<String> = self.names.iter().cloned().chain([MANIFEST.into()]).collect();
         self.write(MANIFEST, |file| {
-            serde_json::to_writer_pretty(&mut *file, &Manifest { provenance, files: &files })?;
+            serde_json::to_writer_pretty(
+                &mut *file,
+                &Manifest { files: files.clone(), ..manifest },
+            )?;
             writeln!(file)
         })?;
 

@@ -2,47 +2,83 @@
 
 mod atomic;
 mod folder;
+mod fragments;
+mod journal;
+mod junit;
 mod tables;
 
-use twinproof::{Result, Spec};
+use std::io::{self, Write};
+
+use twinproof::Result;
 
 pub use atomic::{check_writable, write_atomically, write_error};
 pub use folder::Folder;
+pub use fragments::{gate_backend, is_exact_twin};
+pub use journal::Journal;
+pub use tables::inert;
 
-use crate::report::{self, Run};
+use crate::record::{Manifest, Run, STUDIES};
+use crate::report::{self, Detail};
 
-const CELLS_CSV: &str = "cells.csv";
+pub const CELLS_CSV: &str = "cells.csv";
 const VALUES_CSV: &str = "values.csv";
 const VALUES_PARQUET: &str = "values.parquet";
 const WRAPS_CSV: &str = "wraps.csv";
 const VMAF_CSV: &str = "vmaf.csv";
-const REPORT_MD: &str = "report.md";
-const REPORT_HTML: &str = "report.html";
+const JUNIT_XML: &str = "junit.xml";
+pub const REPORT_MD: &str = "report.md";
+pub const REPORT_HTML: &str = "report.html";
 
-/// Every file that a run of `specs` may write, besides `run.json`.
-pub fn file_names(specs: &[Spec]) -> Vec<String> {
-    let fixed =
-        [CELLS_CSV, VALUES_CSV, VALUES_PARQUET, WRAPS_CSV, VMAF_CSV, REPORT_MD, REPORT_HTML];
-    let plots = specs.iter().map(|spec| report::plot_path(specs, spec));
-    fixed.map(String::from).into_iter().chain(plots).collect()
-}
+/// The files whose names are known before a run, besides `run.json`.
+const FIXED_NAMES: [&str; 9] = [
+    CELLS_CSV,
+    VALUES_CSV,
+    VALUES_PARQUET,
+    WRAPS_CSV,
+    VMAF_CSV,
+    JUNIT_XML,
+    STUDIES,
+    REPORT_MD,
+    REPORT_HTML,
+];
 
-pub fn write_run(run: &Run, folder: Folder) -> Result<()> {
+pub fn write_run(run: &Run, folder: Folder, detail: Detail) -> Result<()> {
     let mut staged = folder.stage()?;
-    staged.write(CELLS_CSV, |file| tables::write_csv(tables::cells(&run.studies), file))?;
-    staged.write(WRAPS_CSV, |file| tables::write_csv(tables::wraps(&run.studies), file))?;
-    let values = tables::values(&run.studies);
-    staged.write(VALUES_CSV, |file| tables::write_csv(values.clone(), file))?;
-    staged.write(VALUES_PARQUET, |file| tables::write_parquet(values, file))?;
+    staged.write(CELLS_CSV, |file| tables::write_csv(tables::cells(run, detail), file))?;
+    if detail == Detail::Full {
+        staged.write(STUDIES, |file| write_studies(run, file))?;
+        staged.write(WRAPS_CSV, |file| tables::write_csv(tables::wraps(&run.studies), file))?;
+        let values = tables::values(&run.studies);
+        staged.write(VALUES_CSV, |file| tables::write_csv(values.clone(), file))?;
+        staged.write(VALUES_PARQUET, |file| tables::write_parquet(values, file))?;
+        staged.write(JUNIT_XML, |file| file.write_all(junit::junit(run).as_bytes()))?;
+        for (path, fragment) in fragments::fragments(run) {
+            staged.write(&path, |file| file.write_all(fragment.as_bytes()))?;
+        }
+    }
     if let Some(impact) = &run.impact {
         staged.write(VMAF_CSV, |file| tables::write_csv(tables::vmaf(impact), file))?;
     }
 
-    let document = report::document(run)?;
+    let document = report::document(run, detail)?;
     staged.write(REPORT_MD, |file| file.write_all(document.to_markdown().as_bytes()))?;
     staged.write(REPORT_HTML, |file| file.write_all(document.to_html().as_bytes()))?;
     for figure in document.figures() {
         staged.write(&figure.path, |file| file.write_all(figure.svg.as_bytes()))?;
     }
-    staged.publish(&run.provenance)
+    staged.publish(Manifest {
+        provenance: run.provenance.clone(),
+        runs: run.sources.clone(),
+        conclusions: report::conclusions(run),
+        studies: run.studies.len(),
+        model: run.impact.clone(),
+        files: Vec::new(),
+    })
+}
+
+fn write_studies(run: &Run, file: &mut dyn Write) -> io::Result<()> {
+    run.studies.iter().try_for_each(|study| {
+        serde_json::to_writer(&mut *file, study)?;
+        writeln!(file)
+    })
 }

@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use polars::prelude::{
     Column, CsvWriter, DataFrame, NamedFrom, ParquetWriter, PolarsResult, SerWriter, Series,
 };
-use twinproof_oracles::Enclosure;
 
 use crate::model::Impact;
-use crate::study::{Study, TermRecord};
+use crate::record::{Run, Study, Term};
+use crate::report::Detail;
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -21,51 +21,47 @@ where
     Series::new(name.into(), rows.iter().map(value).collect::<Vec<T>>()).into()
 }
 
-pub fn cells(studies: &[Study]) -> Vec<Column> {
-    let rows: Vec<_> = studies
-        .iter()
-        .flat_map(|study| study.cells.iter().map(move |cell| (study, cell)))
-        .collect();
+pub fn cells(run: &Run, detail: Detail) -> Vec<Column> {
+    let rows: Vec<_> = run.cells().collect();
+    // A brief report gives each claim, and each absent device, once.
+    let is_told =
+        |verdict| detail == Detail::Brief && matches!(verdict, Verdict::Exact | Verdict::Skipped);
     vec![
         column("fixture", &rows, |(study, _)| study.fixture.as_str()),
-        column("feature", &rows, |(study, _)| study.spec.to_string()),
+        column("feature", &rows, |(study, _)| study.feature.as_str()),
         column("backend", &rows, |(_, cell)| cell.backend.as_str()),
-        column("verdict", &rows, |(_, cell)| cell.judgement.verdict.name()),
+        column("verdict", &rows, |(_, cell)| cell.verdict.name()),
         column("frames", &rows, |(study, _)| study.frames as i64),
-        column("identical_frames", &rows, |(_, cell)| cell.judgement.identical_frames as i64),
-        column("max_abs_diff", &rows, |(_, cell)| cell.judgement.max_abs_diff),
-        column("vacuous", &rows, |(_, cell)| cell.judgement.vacuous),
-        column("reason", &rows, |(_, cell)| cell.judgement.reason.as_str()),
-        column("weak", &rows, |(_, cell)| cell.judgement.weak),
-        column("required", &rows, |(_, cell)| cell.required.map(Verdict::name)),
+        column("identical_frames", &rows, |(_, cell)| cell.identical_frames as i64),
+        column("max_abs_diff", &rows, |(_, cell)| cell.max_abs_diff),
+        column("vacuous", &rows, |(_, cell)| cell.vacuous),
+        column("reason", &rows, |(_, cell)| {
+            (!is_told(cell.verdict)).then_some(cell.reason.as_str())
+        }),
+        column("weak", &rows, |(_, cell)| cell.weak),
+        column("required", &rows, |(_, cell)| cell.required.as_deref()),
         column("contract", &rows, |(_, cell)| cell.standing.name()),
+        column("breach", &rows, |(_, cell)| cell.breach.as_deref()),
     ]
 }
 
 pub fn values(studies: &[Study]) -> Vec<Column> {
-    let specs: Vec<String> = studies.iter().map(|study| study.spec.to_string()).collect();
     let mut rows = Vec::new();
-    for (study, spec) in studies.iter().zip(&specs) {
-        let Ok(findings) = &study.findings else { continue };
+    for study in studies {
+        let Some(findings) = &study.findings else { continue };
         let classes: HashMap<_, _> =
-            findings.classes.iter().map(|term| (&term.name, term.class.describe())).collect();
+            findings.classes.iter().map(|term| (&term.name, term.class.as_str())).collect();
         for cell in &study.cells {
-            rows.extend(cell.readings.iter().map(|reading| {
-                let term = &findings.terms[reading.term];
-                ValueRow {
-                    cell: [&study.fixture, spec, &cell.backend],
-                    term,
-                    value: reading.value,
-                    error: reading.error,
-                    class: classes.get(&term.name).copied(),
-                    tier: findings.tier.map(|tier| tier.name()),
-                }
+            rows.extend(study.readings(cell).map(|(term, reading)| ValueRow {
+                cell: [&study.fixture, &study.feature, &cell.backend],
+                term,
+                value: reading.value,
+                error: reading.error,
+                class: classes.get(&term.name).copied(),
+                tier: findings.tier.as_deref(),
             }));
         }
     }
-    let enclosed = |name, part: fn(&Enclosure) -> Option<f64>| {
-        column(name, &rows, |row| row.term.enclosure.as_ref().and_then(part))
-    };
     vec![
         column("fixture", &rows, |row| row.cell[0]),
         column("feature", &rows, |row| row.cell[1]),
@@ -74,11 +70,11 @@ pub fn values(studies: &[Study]) -> Vec<Column> {
         column("term", &rows, |row| row.term.name.as_str()),
         column("value", &rows, |row| row.value),
         column("reference", &rows, |row| row.term.reference),
-        enclosed("oracle", Enclosure::oracle),
-        enclosed("radius", |enclosure| Some(enclosure.radius())),
+        column("oracle", &rows, |row| row.term.oracle),
+        column("radius", &rows, |row| row.term.radius),
         column("error", &rows, |row| row.error),
-        enclosed("bound", |enclosure| Some(enclosure.bound())),
-        enclosed("probable_bound", |enclosure| Some(enclosure.probable_bound())),
+        column("bound", &rows, |row| row.term.bound),
+        column("probable_bound", &rows, |row| row.term.probable_bound),
         column("kind", &rows, |row| if row.term.is_output { "output" } else { "intermediate" }),
         column("class", &rows, |row| row.class),
         column("tier", &rows, |row| row.tier),
@@ -93,31 +89,30 @@ pub fn values(studies: &[Study]) -> Vec<Column> {
 struct ValueRow<'a> {
     /// The fixture, the feature and the backend.
     cell: [&'a str; 3],
-    term: &'a TermRecord,
+    term: &'a Term,
     value: Option<f64>,
     error: Option<f64>,
-    class: Option<&'static str>,
-    tier: Option<&'static str>,
+    class: Option<&'a str>,
+    tier: Option<&'a str>,
 }
 
 pub fn wraps(studies: &[Study]) -> Vec<Column> {
     let mut rows = Vec::new();
     for study in studies {
-        for site in study.findings.iter().flat_map(|findings| &findings.sites) {
-            let wraps = site.headroom.iter().flat_map(|headroom| &headroom.wraps);
-            rows.extend(wraps.map(|wrap| (study, site.name, wrap)));
+        for site in study.findings.iter().flat_map(|findings| &findings.widths) {
+            rows.extend(site.wraps.iter().map(|wrap| (study, site.site.as_str(), wrap)));
         }
     }
     vec![
         column("fixture", &rows, |(study, ..)| study.fixture.as_str()),
-        column("feature", &rows, |(study, ..)| study.spec.to_string()),
+        column("feature", &rows, |(study, ..)| study.feature.as_str()),
         column("site", &rows, |(_, site, _)| *site),
         column("frame", &rows, |(.., wrap)| wrap.frame as i64),
-        column("part", &rows, |(.., wrap)| wrap.part),
+        column("part", &rows, |(.., wrap)| wrap.part.as_str()),
         column("y", &rows, |(.., wrap)| wrap.y as i64),
         column("x", &rows, |(.., wrap)| wrap.x as i64),
-        column("exact", &rows, |(.., wrap)| wrap.exact.to_string()),
-        column("stored", &rows, |(.., wrap)| wrap.stored.to_string()),
+        column("exact", &rows, |(.., wrap)| wrap.exact.as_str()),
+        column("stored", &rows, |(.., wrap)| wrap.stored.as_str()),
     ]
 }
 
@@ -129,21 +124,32 @@ pub fn vmaf(impact: &Impact) -> Vec<Column> {
         column("fixture", &rows, |(one, _)| one.fixture.as_str()),
         column("backend", &rows, |(one, _)| one.backend.as_str()),
         column("frame", &rows, |(_, (frame, ..))| *frame as i64),
-        column("vmaf", &rows, |(_, (_, vmaf, _))| *vmaf),
-        column("reference", &rows, |(_, (.., reference))| *reference),
+        column("vmaf", &rows, |(_, (_, vmaf, _))| vmaf.0),
+        column("reference", &rows, |(_, (.., reference))| reference.0),
     ]
 }
 
 pub fn write_csv(columns: Vec<Column>, file: &mut dyn Write) -> io::Result<()> {
     // The spelling of numbers is part of the format, so it is not left to the library.
-    let spelled = columns.into_iter().map(|numbers| match numbers.f64() {
+    let spelled = columns.into_iter().map(|field| match field.f64() {
         Ok(values) => {
             let values: Vec<Option<f64>> = values.iter().collect();
-            column(numbers.name(), &values, |value| value.map(text::round_trip))
+            column(field.name(), &values, |value| value.map(text::round_trip))
         }
-        Err(_) => numbers,
+        Err(_) => match field.str() {
+            Ok(texts) => {
+                column(field.name(), &texts.iter().collect::<Vec<_>>(), |text| text.map(inert))
+            }
+            Err(_) => field.clone(),
+        },
     });
     write_frame(spelled.collect(), |frame| CsvWriter::new(file).finish(frame))
+}
+
+/// `text` with an apostrophe before it, if a spreadsheet would take it for a formula.
+pub fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && text.parse::<i128>().is_err() { format!("'{text}") } else { text.to_owned() }
 }
 
 pub fn write_parquet(columns: Vec<Column>, file: &mut dyn Write) -> io::Result<()> {

@@ -1,20 +1,21 @@
 //! The error and the bound of each output, where no bound exists, and the undecided branches.
 
-use twinproof_oracles::Tier;
-
 use super::document::{Block, Table};
-use super::{Section, titled};
-use crate::study::{Findings, TermRecord};
+use super::{Detail, Section, titled};
+use crate::record::{Findings, Term};
 use crate::text;
 
 const FIGURES: [&str; 6] =
     ["error", "bound", "bound / error", "probable bound", "tier", "values with a bound"];
 
-pub(super) fn blocks(section: &Section) -> Vec<Block> {
-    let mut blocks = bounds(section);
+pub(super) fn blocks(section: &Section, detail: Detail) -> Vec<Block> {
+    let mut blocks = bounds(section, detail);
     blocks.extend(unbounded(section));
+    if detail == Detail::Brief {
+        return blocks;
+    }
     let branches = section.findings().flat_map(|(fixture, findings)| {
-        let undecided = findings.undecided_branches.iter().filter(|(_, count)| *count > 0);
+        let undecided = findings.undecided_branches.iter();
         undecided.map(move |(site, count)| (vec![site.clone(), count.to_string()], fixture))
     });
     let header = ["site", "comparisons that the error could flip"];
@@ -23,14 +24,14 @@ pub(super) fn blocks(section: &Section) -> Vec<Block> {
 }
 
 /// One output of one frame, with the tier of its oracle.
-type Certified<'a> = (&'a TermRecord, Tier);
+type Certified<'a> = (&'a Term, &'a str);
 
 fn outputs(findings: &Findings) -> impl Iterator<Item = (&str, Certified<'_>)> {
     let outputs = findings.terms.iter().filter(|term| term.is_output);
-    outputs.filter_map(|term| Some((term.name.as_str(), (term, findings.tier?))))
+    outputs.filter_map(|term| Some((term.name.as_str(), (term, findings.tier.as_deref()?))))
 }
 
-fn bounds(section: &Section) -> Vec<Block> {
+fn bounds(section: &Section, detail: Detail) -> Vec<Block> {
     let row = |labels: &[&str], values: &[Certified]| -> Vec<String> {
         labels.iter().map(|&label| label.to_owned()).chain(figures(values)).collect()
     };
@@ -39,7 +40,7 @@ fn bounds(section: &Section) -> Vec<Block> {
     let mut blocks =
         titled("Error and bound", Table::new(&[&["term"], &FIGURES[..]].concat(), rows));
 
-    if section.findings().count() > 1 && !blocks.is_empty() {
+    if detail == Detail::Full && section.findings().count() > 1 && !blocks.is_empty() {
         let rows = section.findings().flat_map(|(fixture, findings)| {
             let terms = text::grouped(outputs(findings)).into_iter();
             terms.map(move |(term, values)| row(&[fixture, term], &values))
@@ -52,15 +53,15 @@ fn bounds(section: &Section) -> Vec<Block> {
 
 /// The largest figures over the values that have a bound, or over all if none has.
 fn figures(values: &[Certified]) -> [String; 6] {
-    let all: Vec<&TermRecord> = values.iter().map(|&(term, _)| term).collect();
-    let bounded: Vec<&TermRecord> = all.iter().copied().filter(|term| has_bound(term)).collect();
-    let largest = |figure: fn(&TermRecord) -> Option<f64>| {
+    let all: Vec<&Term> = values.iter().map(|&(term, _)| term).collect();
+    let bounded: Vec<&Term> = all.iter().copied().filter(|term| has_bound(term)).collect();
+    let largest = |figure: fn(&Term) -> Option<f64>| {
         let terms = if bounded.is_empty() { &all } else { &bounded };
         terms.iter().filter_map(|term| figure(term)).reduce(f64::max)
     };
     let error = largest(|term| term.error);
-    let bound = largest(|term| Some(term.enclosure?.bound())).filter(|bound| bound.is_finite());
-    let probable = largest(|term| Some(term.enclosure?.probable_bound()));
+    let bound = largest(|term| term.bound).filter(|bound| bound.is_finite());
+    let probable = largest(|term| term.probable_bound);
     let ratio = bound.zip(error).map(|(bound, error)| bound / error);
     let finite_or = |figure: Option<f64>, word: &str| {
         figure.filter(|figure| figure.is_finite()).map_or(word.to_owned(), text::rounded)
@@ -70,13 +71,13 @@ fn figures(values: &[Certified]) -> [String; 6] {
         finite_or(bound, "unbounded"),
         finite_or(ratio, "-"),
         finite_or(probable, "-"),
-        text::list(text::distinct(values.iter().map(|(_, tier)| tier.name()))),
+        text::list(text::distinct(values.iter().map(|(_, tier)| tier))),
         format!("{} of {}", bounded.len(), all.len()),
     ]
 }
 
-fn has_bound(term: &TermRecord) -> bool {
-    term.enclosure.is_some_and(|enclosure| enclosure.bound().is_finite())
+fn has_bound(term: &Term) -> bool {
+    term.finite_bound().is_some()
 }
 
 fn unbounded(section: &Section) -> Vec<Block> {

@@ -3,9 +3,9 @@
 use plotters::prelude::*;
 use twinproof::{Error, Result};
 
-use super::Run;
 use super::document::{Block, Figure, Table};
 use crate::explain::HeatMap;
+use crate::record::{Cause, Run};
 use crate::text;
 
 /// The pixels along the longer side of a map, and the margin that holds its title and legend.
@@ -23,27 +23,24 @@ const COLOURS: [RGBColor; 5] = [
 
 pub(super) fn blocks(run: &Run) -> Result<Vec<Block>> {
     let (mut blocks, mut maps, mut unreached) = (Vec::new(), 0, 0);
-    for (study, cell) in run.cells().filter(|(_, cell)| cell.differs()) {
-        match &cell.explanation {
-            None => unreached += 1,
-            Some(Err(error)) => blocks.push(Block::Paragraph(format!(
-                "{} on {}, {} was not explained: {error}",
-                study.spec, study.fixture, cell.backend
-            ))),
-            Some(Ok(explanation)) => {
-                let rows = explanation
-                    .findings()
-                    .into_iter()
-                    .map(|(label, line)| vec![label.to_owned(), line]);
-                blocks.push(Block::Heading(3, explanation.heading()));
-                blocks.push(Block::Table(Table::new(&["", "finding"], rows)));
-                if let Some((term, map)) = explanation.heat_map() {
-                    let (path, svg) = (heat_map_path(maps), heat_map_svg(term, map)?);
-                    let description = format!("{term}: {}", map.caption());
-                    blocks.push(Block::Figure(Figure { path, svg, description }));
-                    maps += 1;
-                }
-            }
+    for (study, cell) in run.cells().filter(|(_, cell)| cell.differs) {
+        let Some(cause) = &cell.cause else {
+            unreached += 1;
+            continue;
+        };
+        let heading =
+            format!("{} on {}, {}: {}", study.feature, study.fixture, cell.column, cause.status);
+        let rows = cause.findings.iter().map(|(label, line)| vec![label.clone(), line.clone()]);
+        blocks
+            .extend([Block::Heading(3, heading), Block::Table(Table::new(&["", "finding"], rows))]);
+        if let Some(stored) = &cause.heat_map {
+            let rows = stored.rows.iter().map(|row| row.iter().map(|tile| tile.0).collect());
+            let (size, differing) = ((stored.width, stored.height), stored.differing);
+            let map = HeatMap { size, rows: rows.collect(), differing };
+            let (path, svg) = (heat_map_path(maps), heat_map_svg(&stored.term, &map)?);
+            let description = format!("{}: {}", stored.term, map.caption());
+            blocks.push(Block::Figure(Figure { path, svg, description }));
+            maps += 1;
         }
     }
     if unreached > 0 {
@@ -61,14 +58,9 @@ pub(super) fn blocks(run: &Run) -> Result<Vec<Block>> {
 /// A line for each distinct set of causes, for the terminal.
 pub(super) fn summary(run: &Run) -> String {
     let explained = run.cells().filter_map(|(study, cell)| {
-        let explanation = cell.explanation.as_ref()?.as_ref().ok()?;
-        let causes = explanation
-            .causes
-            .iter()
-            .map(|cause| format!("{}: {}", cause.class, cause.description));
-        let (status, causes) = (explanation.status.name(), causes.collect::<Vec<_>>().join("; "));
-        let line = format!("cause, {status} ({}, {}): {causes}", cell.backend, study.spec);
-        (!causes.is_empty()).then(|| text::one_line(&line) + "\n")
+        let Cause { status, summary, .. } = cell.cause.as_ref()?;
+        let line = format!("cause, {status} ({}, {}): {summary}", cell.column, study.feature);
+        (!summary.is_empty()).then(|| text::one_line(&line) + "\n")
     });
     text::distinct(explained).concat()
 }
@@ -79,8 +71,8 @@ pub fn heat_map_path(index: usize) -> String {
 }
 
 pub fn heat_map_svg(term: &str, map: &HeatMap) -> Result<String> {
-    let (across, down) = (map.rows[0].len(), map.rows.len());
-    let (side, largest) = ((MAP_SIDE / across.max(down)).min(24) as i32, map.largest());
+    let (across, down) = (map.rows.first().map_or(0, Vec::len), map.rows.len());
+    let (side, largest) = ((MAP_SIDE / across.max(down).max(1)).clamp(1, 24) as i32, map.largest());
     let bottom = MARGIN + side * down as i32;
     let mut svg = String::new();
     let size = (MAP_SIDE as u32 + 2 * MARGIN as u32, (bottom + MARGIN + 8) as u32);

@@ -6,20 +6,17 @@ use twinproof_oracles::Class;
 
 use super::document::{Block, Table};
 use super::{Section, titled};
-use crate::study::TermRecord;
+use crate::record::Term;
 use crate::text;
 
 pub(super) fn blocks(section: &Section) -> Vec<Block> {
     let classes = section.findings().flat_map(|(fixture, findings)| {
-        let terms = findings.classes.iter().map(|term| ((term.class, &term.sites), term));
+        let terms = findings.classes.iter().map(|term| ((&term.class, &term.sites), term));
         text::grouped(terms).into_iter().map(move |((class, sites), terms)| {
             let names = |outputs: bool| {
                 text::list(terms.iter().filter(|t| t.is_output == outputs).map(|t| &t.name))
             };
-            (
-                vec![class.describe().to_owned(), text::list(sites), names(true), names(false)],
-                fixture,
-            )
+            (vec![class.clone(), text::list(sites), names(true), names(false)], fixture)
         })
     });
     let header = ["class", "because of", "outputs", "intermediate terms"];
@@ -29,19 +26,20 @@ pub(super) fn blocks(section: &Section) -> Vec<Block> {
     blocks.extend(titled(title, shifts(section, |term| term.libm_shift)));
     let title = "The same movement with `log2f`, the binary32 form, in place of `log2`";
     blocks.extend(titled(title, shifts(section, |term| term.log2f_shift)));
-    let failures = section.findings().filter_map(|(fixture, findings)| {
-        Some((vec![findings.shift_failure.as_ref()?.to_string()], fixture))
-    });
+    let failures = section
+        .findings()
+        .filter_map(|(fixture, findings)| Some((vec![findings.shift_failure.clone()?], fixture)));
     blocks.extend(section.shared_table("Movement that was not measured", &["reason"], failures));
     blocks
 }
 
 /// A row for each libm-dependent term that moves, and one for all that stay.
-fn shifts(section: &Section, shift: fn(&TermRecord) -> Option<f64>) -> Table {
+fn shifts(section: &Section, shift: fn(&Term) -> Option<f64>) -> Table {
     let mut names = Vec::new();
     let mut measured: HashMap<&str, Vec<(f64, &str)>> = HashMap::new();
     for (fixture, findings) in section.findings() {
-        let dependent = findings.classes.iter().filter(|term| term.class == Class::LibmDependent);
+        let dependent =
+            findings.classes.iter().filter(|term| term.class == Class::LibmDependent.describe());
         names.extend(dependent.map(|term| (!term.is_output, term.name.as_str())));
         for term in &findings.terms {
             measured.entry(&term.name).or_default().extend(shift(term).map(|by| (by, fixture)));

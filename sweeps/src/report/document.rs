@@ -18,6 +18,12 @@ pub(super) enum Block {
     /// A table that stays hidden under a label until it is opened.
     Fold(String, Table),
     Figure(Figure),
+    /// Labels, and relative addresses that are already encoded.
+    Links(Vec<(String, String)>),
+    /// A place that an entry can lead to. Markdown has none.
+    Anchor(String),
+    /// Blocks that show only when an entry leads to their anchor. Markdown has none.
+    Panel(String, Vec<Block>),
 }
 
 pub(super) struct Table {
@@ -29,6 +35,10 @@ pub(super) struct Table {
 pub(super) struct Entry {
     pub text: String,
     pub tone: Option<Tone>,
+    /// Where it leads.
+    pub anchor: Option<String>,
+    /// All of it is code, backticks too.
+    pub is_code: bool,
 }
 
 /// A colour that repeats what an entry's text says.
@@ -64,9 +74,19 @@ impl Table {
     }
 }
 
+impl Entry {
+    pub fn toned(text: String, tone: Option<Tone>) -> Self {
+        Self { text, tone, anchor: None, is_code: false }
+    }
+
+    pub fn code(text: String) -> Self {
+        Self { is_code: true, ..text.into() }
+    }
+}
+
 impl From<String> for Entry {
     fn from(text: String) -> Self {
-        Self { text, tone: None }
+        Self::toned(text, None)
     }
 }
 

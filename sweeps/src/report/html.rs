@@ -1,35 +1,50 @@
 //! Renders a document as one HTML page that needs no other file.
 
 use super::document::{Block, Document, Entry, Table, Tone, render_spans};
+use crate::text;
 
 const STYLE: &str = include_str!("style.css");
 
 impl Document {
     pub fn to_html(&self) -> String {
-        let blocks = self.blocks.iter().map(|block| match block {
-            Block::Heading(level, text) => format!("<h{level}>{}</h{level}>\n", inline(text)),
-            Block::Paragraph(text) => format!("<p>{}</p>\n", inline(text)),
-            Block::Table(rows) => table(rows),
-            Block::Fold(label, rows) => {
-                format!(
-                    "<details><summary>{}</summary>\n{}</details>\n",
-                    inline(label),
-                    table(rows)
-                )
-            }
-            Block::Figure(figure) => {
-                let label = escape(&figure.description);
-                format!("<figure role=\"img\" aria-label=\"{label}\">\n{}</figure>\n", figure.svg)
-            }
-        });
-        let (title, body) = (escape(&self.title), blocks.collect::<String>());
+        let (title, body) =
+            (escape(&self.title), self.blocks.iter().map(block).collect::<String>());
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n\
              <body>\n<h1>{title}</h1>\n{body}</body>\n</html>\n"
         )
     }
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(level, text) => format!("<h{level}>{}</h{level}>\n", inline(text)),
+        Block::Paragraph(text) => format!("<p>{}</p>\n", inline(text)),
+        Block::Table(rows) => table(rows),
+        Block::Fold(label, rows) => {
+            format!("<details><summary>{}</summary>\n{}</details>\n", inline(label), table(rows))
+        }
+        Block::Figure(figure) => {
+            let label = escape(&figure.description);
+            format!("<figure role=\"img\" aria-label=\"{label}\">\n{}</figure>\n", figure.svg)
+        }
+        Block::Links(links) => {
+            let links = links.iter().map(|(label, to)| link(to, &escape(label)));
+            format!("<p>{}</p>\n", text::list(links))
+        }
+        Block::Anchor(id) => format!("<div id=\"{}\"></div>\n", escape(id)),
+        Block::Panel(id, blocks) => {
+            let body: String = blocks.iter().map(self::block).collect();
+            format!("<section class=\"panel\" id=\"{}\">\n{body}</section>\n", escape(id))
+        }
+    }
+}
+
+fn link(to: &str, label: &str) -> String {
+    format!("<a href=\"{}\">{label}</a>", escape(to))
 }
 
 fn table(table: &Table) -> String {
@@ -47,10 +62,15 @@ fn cell(entry: &Entry) -> String {
         Some(Tone::Bad) => " class=\"bad\"",
         None => "",
     };
-    format!("<td{class}>{}</td>", inline(&entry.text))
+    let content = match &entry.anchor {
+        _ if entry.is_code => format!("<code>{}</code>", escape(&text::one_line(&entry.text))),
+        Some(anchor) => link(&format!("#{anchor}"), &inline(&entry.text)),
+        None => inline(&entry.text),
+    };
+    format!("<td{class}>{content}</td>")
 }
 
-fn inline(text: &str) -> String {
+pub(super) fn inline(text: &str) -> String {
     render_spans(text, escape, |code| format!("<code>{}</code>", escape(code)))
 }
 

@@ -1,20 +1,26 @@
 //! Renders a document as GitHub's Markdown.
 
-use super::document::{Block, Document, Table, render_spans};
+use super::document::{Block, Document, Entry, Table, render_spans};
+use crate::text;
 
 impl Document {
     pub fn to_markdown(&self) -> String {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Heading(level, text) => format!("\n{} {}\n", "#".repeat(*level), inline(text)),
-            Block::Paragraph(text) => format!("\n{}\n", inline(text)),
+            Block::Paragraph(text) => format!("\n{}\n", paragraph(text)),
             Block::Table(rows) => format!("\n{}", table(rows)),
             Block::Fold(label, rows) => {
-                let (label, rows) = (inline(label), table(rows));
+                let (label, rows) = (super::html::inline(label), table(rows));
                 format!("\n<details><summary>{label}</summary>\n\n{rows}\n</details>\n")
             }
             Block::Figure(figure) => {
                 format!("\n![{}]({})\n", inline(&figure.description), figure.path)
             }
+            Block::Links(links) => {
+                let links = links.iter().map(|(label, to)| format!("[{}]({to})", escape(label)));
+                format!("\n{}\n", text::list(links))
+            }
+            Block::Anchor(_) | Block::Panel(..) => String::new(),
         });
         format!("# {}\n{}", inline(&self.title), blocks.collect::<String>())
     }
@@ -22,13 +28,32 @@ impl Document {
 
 fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let mut out = line(table.header.iter().map(|name| inline(name)).collect());
+    let mut out = line(table.header.iter().map(|name| inline(name).replace('|', r"\|")).collect());
     out += &format!("|{}\n", "---|".repeat(table.header.len()));
     for row in &table.rows {
         // A pipe ends a cell even inside code.
-        out += &line(row.iter().map(|entry| inline(&entry.text).replace('|', r"\|")).collect());
+        out += &line(row.iter().map(|entry| cell(entry).replace('|', r"\|")).collect());
     }
     out
+}
+
+fn cell(entry: &Entry) -> String {
+    match entry.is_code {
+        false => inline(&entry.text),
+        true if entry.text.contains('`') => escape(&text::one_line(&entry.text)),
+        true => format!("`{}`", text::one_line(&entry.text)),
+    }
+}
+
+/// At the start of a line, a few more characters would open a list or a rule.
+fn paragraph(text: &str) -> String {
+    let mut line = inline(text.trim_start());
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let markers: &[char] = if digits == 0 { &['-', '+'] } else { &['.', ')'] };
+    if line[digits..].starts_with(markers) {
+        line.insert(digits, '\\');
+    }
+    line
 }
 
 fn inline(text: &str) -> String {

@@ -11,7 +11,7 @@ pub(super) fn blocks(impact: &Impact) -> Vec<Block> {
     let about = format!(
         "The score of the model `{}` (SHA-256 `{:.12}`) from each backend's values, and its change \
          from the reference's. It decides no verdict. `vmaf.csv` has every frame.",
-        impact.model.path, impact.model.sha256
+        impact.path, impact.sha256
     );
     let table = Table::new(&HEADER, impact.predictions.iter().map(row));
     vec![Block::Heading(2, "VMAF".to_owned()), Block::Paragraph(about), Block::Table(table)]

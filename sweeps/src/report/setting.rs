@@ -2,34 +2,28 @@
 
 use twinproof_oracles::Enclosure;
 
-use super::document::{Block, Table};
-use super::{Run, titled};
-use crate::provenance::{ClipRecord, InputRecord};
+use super::document::{Block, Entry, Table};
+use super::titled;
+use crate::provenance::{ClipRecord, InputRecord, Provenance, quoted};
+use crate::record::Run;
 use crate::text;
 
 /// Enough of a hash to tell clips apart by eye. `run.json` has all of it.
 const HASH_DIGITS: usize = 12;
 
 pub(super) fn blocks(run: &Run) -> Vec<Block> {
-    let about = &run.provenance;
-    let commit = about.commit.map(|commit| format!(", commit {commit}")).unwrap_or_default();
-    let threads = text::count(about.threads, "thread");
-    let mut facts = vec![
-        ["command".to_owned(), format!("`{}`", about.command_line())],
-        ["twinproof".to_owned(), format!("{}{commit}, {}", about.version, about.compiler.rustc)],
-        ["processor".to_owned(), format!("{} ({}), {threads}", about.cpu, about.cpu_level)],
-        ["math library".to_owned(), about.libm.clone()],
-        ["oracle".to_owned(), about.oracle.to_owned()],
-    ];
-    for backend in about.backends.iter().filter(|backend| !backend.details.is_empty()) {
-        let details = backend.details.iter().map(|(label, value)| format!("{label}: {value}"));
-        facts.push([backend.name.clone(), details.collect::<Vec<_>>().join("; ")]);
+    let sweeps = run.sweeps();
+    let title = if sweeps.len() == 1 { "This run" } else { "These runs" };
+    let mut blocks = vec![Block::Heading(2, title.to_owned())];
+    for (index, sweep) in sweeps.iter().enumerate() {
+        blocks.extend((sweeps.len() > 1).then(|| Block::Heading(3, format!("Run {}", index + 1))));
+        blocks.push(Block::Table(facts(sweep)));
     }
-
-    let mut blocks = vec![
-        Block::Heading(2, "This run".to_owned()),
-        Block::Table(Table::new(&["item", "value"], facts.into_iter().map(Vec::from))),
-    ];
+    if sweeps.len() > 1 {
+        let about = "Each cell is judged against the reference and the oracle of its own run.";
+        blocks.push(Block::Paragraph(about.to_owned()));
+    }
+    let about = &run.provenance;
     let header = ["fixture", "format", "frames", "reference (SHA-256)", "distorted (SHA-256)"];
     blocks.extend(titled("Inputs", Table::new(&header, about.inputs.iter().map(input_row))));
     blocks.push(Block::Heading(3, "Reading the tables".to_owned()));
@@ -38,17 +32,44 @@ pub(super) fn blocks(run: &Run) -> Vec<Block> {
          reference's distance from it, and the bound is the proved limit on that distance; the \
          tables give the largest of each. The probable bound holds with a confidence of {:.4}% if \
          rounding errors are independent, and decides no verdict. A vacuous cell has no value that \
-         proves anything. `values.csv` has every term of every frame.",
+         proves anything. A full run's `values.csv` has every term of every frame.",
         Enclosure::CONFIDENCE * 100.0
     )));
     blocks
+}
+
+fn facts(about: &Provenance) -> Table {
+    let commit =
+        about.commit.as_ref().map(|commit| format!(", commit {commit}")).unwrap_or_default();
+    let threads = text::count(about.threads, "thread");
+    let mut facts = vec![
+        ("twinproof", format!("{}{commit}, {}", about.version, about.compiler.rustc)),
+        ("processor", format!("{} ({}), {threads}", about.cpu, about.cpu_level)),
+        ("math library", about.libm.clone()),
+        ("oracle", about.oracle.clone()),
+    ];
+    facts.extend(
+        about
+            .plan
+            .iter()
+            .map(|plan| ("plan", format!("{} `{:.HASH_DIGITS$}`", plan.name, plan.sha256))),
+    );
+    facts.extend(about.shard.map(|shard| ("shard", shard.to_string())));
+    for backend in about.backends.iter().filter(|backend| !backend.details.is_empty()) {
+        let details = backend.details.iter().map(|(label, value)| format!("{label}: {value}"));
+        facts.push((&backend.name, details.collect::<Vec<_>>().join("; ")));
+    }
+    let command = ("command", Entry::code(quoted(about.command.iter().map(String::as_str))));
+    let facts =
+        [command].into_iter().chain(facts.into_iter().map(|(item, fact)| (item, fact.into())));
+    Table::new(&["item", "value"], facts.map(|(item, fact)| vec![item.to_owned().into(), fact]))
 }
 
 fn input_row(input: &InputRecord) -> Vec<String> {
     let InputRecord { name, width, height, layout, depth, frames, reference, distorted } = input;
     let clip = |clip: &ClipRecord| {
         let path = clip.path.as_ref().map(|path| format!("{path} ")).unwrap_or_default();
-        format!("{path}`{}`", &clip.sha256[..HASH_DIGITS])
+        format!("{path}`{:.HASH_DIGITS$}`", clip.sha256)
     };
     let format = format!("{width}x{height} {layout} {depth}-bit");
     vec![name.clone(), format, frames.to_string(), clip(reference), clip(distorted)]

@@ -1,9 +1,8 @@
 //! What the reference saw at its sites: exact-sum limits, integer headroom, wraps and exceptions.
 
-use twinproof_oracles::{ExactSum, Flags, Headroom, SiteReport, Wrap};
-
 use super::document::{Block, Table};
 use super::{Section, titled};
+use crate::record::{Findings, FloatSum, Width, Wrap};
 use crate::text;
 
 /// `wraps.csv` has the rest.
@@ -15,21 +14,22 @@ pub(super) fn blocks(section: &Section) -> Vec<Block> {
 
 /// What each site showed on each fixture, site by site.
 fn by_site<'a, T>(
-    section: &Section<'a>,
-    part: fn(&'a SiteReport) -> Option<T>,
-) -> Vec<(&'static str, Vec<(T, &'a str)>)> {
+    section: &'a Section,
+    part: fn(&Findings) -> &[T],
+    site: fn(&T) -> &str,
+) -> Vec<(&'a str, Vec<(&'a T, &'a str)>)> {
     text::grouped(section.findings().flat_map(|(fixture, findings)| {
-        findings.sites.iter().filter_map(move |site| Some((site.name, (part(site)?, fixture))))
+        part(findings).iter().map(move |seen| (site(seen), (seen, fixture)))
     }))
 }
 
 /// For each float sum, the fullest fixture under its limit, and the fullest past it.
 fn sums(section: &Section) -> Vec<Block> {
     let mut rows = Vec::new();
-    for (site, seen) in by_site(section, |site| site.exact_sum) {
-        for (holds, side) in text::grouped(seen.iter().map(|each| (each.0.holds(), each))) {
-            let fill = |sum: &ExactSum| sum.bits_needed() - f64::from(sum.precision);
-            let fullest = side.iter().max_by(|a, b| fill(&a.0).total_cmp(&fill(&b.0)));
+    for (site, seen) in by_site(section, |found| &found.sums, |sum| &sum.site) {
+        for (holds, side) in text::grouped(seen.iter().map(|each| (each.0.cannot_round, each))) {
+            let fill = |sum: &FloatSum| sum.bits_needed - f64::from(sum.precision);
+            let fullest = side.iter().max_by(|a, b| fill(a.0).total_cmp(&fill(b.0)));
             let Some((sum, fixture)) = fullest else { continue };
             let fixtures: Vec<&str> = side.iter().map(|each| each.1).collect();
             rows.push(vec![
@@ -38,9 +38,13 @@ fn sums(section: &Section) -> Vec<Block> {
                 section.name_fixtures(&fixtures),
                 (*fixture).to_owned(),
                 power_of_two(sum.unit),
-                format!("{} (2^{} units)", power_of_two(sum.limit()), sum.precision),
+                format!(
+                    "{} (2^{} units)",
+                    power_of_two(sum.unit * f64::from(sum.precision).exp2()),
+                    sum.precision
+                ),
                 text::rounded(sum.magnitude),
-                format!("{:.1} of {} bits", sum.bits_needed(), sum.precision),
+                format!("{:.1} of {} bits", sum.bits_needed, sum.precision),
             ]);
         }
     }
@@ -64,8 +68,8 @@ fn power_of_two(value: f64) -> String {
 
 fn headroom(section: &Section) -> Vec<Block> {
     let mut rows = Vec::new();
-    for (site, seen) in by_site(section, |site| site.headroom.as_ref()) {
-        for (declared, seen) in text::grouped(seen.into_iter().map(|each| (each.0.declared, each)))
+    for (site, seen) in by_site(section, |found| &found.widths, |width| &width.site) {
+        for (declared, seen) in text::grouped(seen.into_iter().map(|each| (&each.0.declared, each)))
         {
             let needed = seen.iter().map(|(room, _)| room.needed_bits).max().unwrap_or(0);
             let fullest = seen.iter().filter(|(room, _)| room.needed_bits == needed);
@@ -90,11 +94,11 @@ fn wraps(section: &Section) -> Vec<Block> {
         format!("frame {frame}, {part}, row {y}, column {x}: {exact} became {stored}")
     };
     let mut rows = Vec::new();
-    for (site, seen) in by_site(section, |site| site.headroom.as_ref()) {
+    for (site, seen) in by_site(section, |found| &found.widths, |width| &width.site) {
         for (room, fixture) in seen.into_iter().filter(|(room, _)| room.wrap_count > 0) {
-            let Headroom { declared, wrap_count, wraps, .. } = room;
+            let Width { declared, wrap_count, wraps, .. } = room;
             let first: Vec<String> = wraps.iter().take(SHOWN_WRAPS).map(position).collect();
-            let row = [site, declared, &wrap_count.to_string(), &first.join("; ")];
+            let row = [site, declared.as_str(), &wrap_count.to_string(), &first.join("; ")];
             rows.push((row.map(String::from).into(), fixture));
         }
     }
@@ -103,22 +107,12 @@ fn wraps(section: &Section) -> Vec<Block> {
 }
 
 fn exceptions(section: &Section) -> Vec<Block> {
-    let rows = section.studies.iter().flat_map(|study| {
-        let sites = study.cells.iter().flat_map(|cell| &cell.flags);
-        let by_flags = text::grouped(sites.map(|&(site, flags)| (raised(flags), site)));
-        let row = |(flags, sites): (String, Vec<&str>)| vec![flags, text::list(sites)];
-        by_flags.into_iter().map(move |group| (row(group), study.fixture.as_str()))
+    let rows = section.studies.iter().flat_map(|(label, study)| {
+        let sites = study.cells.iter().flat_map(|cell| &cell.exceptions);
+        let by_flags = text::grouped(sites.map(|(site, flags)| (flags, site)));
+        by_flags
+            .into_iter()
+            .map(|(flags, sites)| (vec![flags.clone(), text::list(sites)], label.as_str()))
     });
     section.shared_table("Exceptions under SoftFloat", &["raised", "sites"], rows)
-}
-
-fn raised(flags: Flags) -> String {
-    let all = [
-        ("inexact", flags.inexact),
-        ("underflow", flags.underflow),
-        ("infinite", flags.infinite),
-        ("invalid", flags.invalid),
-    ];
-    let names = text::list(all.into_iter().filter(|flag| flag.1).map(|flag| flag.0));
-    if names.is_empty() { "none".to_owned() } else { names }
 }

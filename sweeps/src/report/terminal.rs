@@ -1,6 +1,7 @@
 //! The short account of a run on the terminal.
 
-use super::{Run, causes, model, verdicts};
+use super::{Detail, causes, conclusions, model, verdicts};
+use crate::record::Run;
 use crate::text;
 use crate::verdict::{Standing, Verdict};
 
@@ -9,36 +10,37 @@ const REASONS_PER_FEATURE: usize = 3;
 
 /// The verdict matrix, each distinct reason why a cell did not pass, and the conclusion.
 pub fn summary(run: &Run) -> String {
-    let matrix = verdicts::matrix(run);
+    let matrix = verdicts::matrix(run, Detail::Full);
     let rows = matrix.rows.into_iter().map(|row| row.into_iter().map(|entry| entry.text).collect());
     let table: Vec<Vec<String>> = [matrix.header].into_iter().chain(rows).collect();
     let reasons = reasons(run) + &causes::summary(run);
     let gap = if reasons.is_empty() { "" } else { "\n" };
+    let conclusions: Vec<_> = conclusions(run).iter().map(|line| text::one_line(line)).collect();
     let scores = run.impact.as_ref().map(model::columns).unwrap_or_default();
-    format!("{}\n{scores}{reasons}{gap}{}\n", text::columns(&table), verdicts::conclusion(run))
+    format!("{}\n{scores}{reasons}{gap}{}\n", text::columns(&table), conclusions.join("\n"))
 }
 
 fn reasons(run: &Run) -> String {
-    let unpassed = run.cells().filter(|(_, cell)| {
-        cell.standing != Standing::Held || cell.judgement.verdict == Verdict::Diverged
-    });
-    let by_reason =
-        text::grouped(unpassed.map(|(study, cell)| {
-            ((cell.judgement.verdict, verdicts::explained(cell)), (study, cell))
-        }));
+    let unpassed = run
+        .cells()
+        .filter(|(_, cell)| cell.standing != Standing::Held || cell.verdict == Verdict::Diverged);
+    let by_reason = text::grouped(
+        unpassed.map(|(study, cell)| ((cell.verdict, cell.explained()), (study, cell))),
+    );
     let lines = by_reason.into_iter().map(|((verdict, reason), cells)| {
         let (study, first) = cells[0];
-        let backends = text::distinct(cells.iter().map(|(_, cell)| cell.backend.as_str()));
+        let backends = text::distinct(cells.iter().map(|(_, cell)| cell.column.as_str()));
         let backends = backends.join("; ");
         let (feature, place) = match (first.standing, cells.len()) {
             (Standing::Untested, _) => (None, backends),
-            (Standing::Exempt, _) => (Some(&study.spec), backends),
-            (_, 1) => {
-                (Some(&study.spec), format!("{backends}, {} on {}", study.spec, study.fixture))
-            }
+            (Standing::Exempt, _) => (Some(&study.feature), backends),
+            (_, 1) => (
+                Some(&study.feature),
+                format!("{backends}, {} on {}", study.feature, study.fixture),
+            ),
             (_, count) => {
-                let more = format!("{} on {} and {} more", study.spec, study.fixture, count - 1);
-                (Some(&study.spec), format!("{backends}, {more}"))
+                let more = format!("{} on {} and {} more", study.feature, study.fixture, count - 1);
+                (Some(&study.feature), format!("{backends}, {more}"))
             }
         };
         ((verdict, feature), format!("{verdict} ({place}): {reason}\n"))

@@ -1,59 +1,92 @@
 //! The verdict matrix, and each cell's reason.
 
+use super::details::{cell_anchor, feature_anchor};
 use super::document::{Block, Entry, Table, Tone};
-use super::{Run, Section, titled};
-use crate::study::Cell;
+use super::section::{name_of, names};
+use super::{Detail, Section, titled};
+use crate::record::{Cell, Run, Study};
 use crate::text;
 use crate::verdict::{Standing, Verdict};
 
+/// Some cells, each with its study.
+pub(super) type Cells<'a> = Vec<(&'a Study, &'a Cell)>;
+
 /// One sentence that says whether the run passed.
 pub(super) fn conclusion(run: &Run) -> String {
-    let cells: Vec<&Cell> = run.cells().map(|(_, cell)| cell).collect();
-    let with = |standing| cells.iter().filter(|cell| cell.standing == standing).count();
+    let cells: Cells = run.cells().collect();
+    let with = |standing| cells.iter().filter(|(_, cell)| cell.standing == standing).count();
     let outcome = match [Standing::Broken, Standing::Held, Standing::Untested].map(with) {
         [1, ..] => "1 contract is broken".to_owned(),
         [broken @ (2..), ..] => format!("{broken} contracts are broken"),
         [_, 0, _] => "Nothing was tested".to_owned(),
+        [_, _, 0] if run.missing_shards().is_some() => "No contract is broken so far".to_owned(),
         [_, _, 0] => "Every contract holds".to_owned(),
         _ => "No contract is broken, but the skipped cells are untested".to_owned(),
     };
-    let vacuous = match cells.iter().filter(|cell| is_vacuous_pass(cell)).count() {
+    let vacuous = match cells.iter().filter(|(_, cell)| is_vacuous_pass(cell)).count() {
         0 => String::new(),
         count => format!("; {count} vacuous"),
     };
-    let tally = tally(&cells, |cell| cell.judgement.verdict.to_string());
+    let tally = tally(&cells, |cell| cell.verdict.to_string());
     let tally = text::list(tally.iter().map(|(verdict, count)| format!("{count} {verdict}")));
-    format!("{}: {tally}{vacuous}. {outcome}.", text::count(cells.len(), "cell"))
+    let tally = if tally.is_empty() { tally } else { format!(": {tally}") };
+    let missing = run.missing_shards().map(|shards| format!(" Missing shards: {shards}."));
+    let all = text::count(cells.len(), "cell");
+    format!("{all}{tally}{vacuous}. {outcome}.{}", missing.unwrap_or_default())
+}
+
+/// The cells of one feature and one backend, on every fixture.
+pub(super) fn cells_of<'a>(run: &'a Run, feature: &str, column: &str) -> Cells<'a> {
+    let studies = run.studies.iter().filter(|study| study.feature == feature);
+    let cells = studies.flat_map(|study| study.cells.iter().map(move |cell| (study, cell)));
+    cells.filter(|(_, cell)| cell.column == column).collect()
 }
 
 /// Features down, backends across. Where there are several fixtures, verdicts are counted.
-pub(super) fn matrix(run: &Run) -> Table {
-    let backends: Vec<&str> = run.provenance.backends.iter().map(|one| one.name.as_str()).collect();
-    let rows = run.sections().map(|section| {
-        let column = |index: usize| {
-            let cells: Vec<&Cell> =
-                section.studies.iter().map(|study| &study.cells[index]).collect();
-            let counted =
-                tally(&cells, flagged).into_iter().map(|(verdict, count)| match cells.len() {
-                    1 => verdict,
-                    _ => format!("{count} {verdict}"),
-                });
-            Entry { text: text::list(counted), tone: cells.iter().filter_map(|c| tone(c)).max() }
-        };
-        [section.spec.to_string().into()]
-            .into_iter()
-            .chain((0..backends.len()).map(column))
-            .collect()
+pub(super) fn matrix(run: &Run, detail: Detail) -> Table {
+    let (columns, sections) = (run.columns(), names(run));
+    let rows = run.features().into_iter().enumerate().map(|(row, feature)| {
+        let section = sections.iter().position(|name| *name == name_of(feature));
+        let entries = columns.iter().enumerate().map(|(at, column)| {
+            let cells = cells_of(run, feature, column);
+            let anchor = match detail {
+                Detail::Full => Some(cell_anchor(row, at)),
+                Detail::Brief => section.map(feature_anchor),
+            };
+            Entry { anchor: anchor.filter(|_| !cells.is_empty()), ..counted(&cells) }
+        });
+        [feature.to_owned().into()].into_iter().chain(entries).collect()
     });
-    Table::new::<Entry>(&[&["feature"], &backends[..]].concat(), rows)
+    Table::new::<Entry>(&[&["feature"], &columns[..]].concat(), rows)
 }
 
-/// Every cell of a feature, with those that share a verdict and a reason on one row.
+/// The verdicts of some cells, in the colour of the worst.
+pub(super) fn counted(cells: &[(&Study, &Cell)]) -> Entry {
+    let counted = tally(cells, flagged).into_iter().map(|(verdict, count)| match cells.len() {
+        1 => verdict,
+        _ => format!("{count} {verdict}"),
+    });
+    let text = if cells.is_empty() { "-".to_owned() } else { text::list(counted) };
+    Entry::toned(text, cells.iter().filter_map(|(_, cell)| tone(cell)).max())
+}
+
+/// Why each skipped backend was skipped.
+pub(super) fn absences(run: &Run) -> Vec<Block> {
+    let skipped = run.cells().filter(|(_, cell)| cell.verdict == Verdict::Skipped);
+    let reasons = text::grouped(skipped.map(|(_, cell)| ((&cell.column, &cell.reason), ())));
+    let rows = reasons.into_iter().map(|((backend, reason), cells)| {
+        vec![backend.clone(), cells.len().to_string(), reason.clone()]
+    });
+    titled("Skipped", Table::new(&["backend", "cells", "reason"], rows))
+}
+
+/// Every cell of a feature that was not skipped, with those that share a reason on one row.
 pub(super) fn reasons(section: &Section) -> Vec<Block> {
-    let cells = section.studies.iter().flat_map(|study| {
-        study.cells.iter().map(|cell| {
-            let verdict = Entry { text: flagged(cell), tone: tone(cell) };
-            ((cell.backend.as_str(), verdict, explained(cell)), study.fixture.as_str())
+    let cells = section.studies.iter().flat_map(|(label, study)| {
+        study.cells.iter().filter(|cell| cell.verdict != Verdict::Skipped).map(|cell| {
+            let verdict = Entry::toned(flagged(cell), tone(cell));
+            let contract = cell.required.clone().unwrap_or_default();
+            ((cell.column.as_str(), verdict, (contract, cell.explained())), label.as_str())
         })
     });
     let by_backend = text::grouped(cells).into_iter();
@@ -61,53 +94,43 @@ pub(super) fn reasons(section: &Section) -> Vec<Block> {
         by_backend.map(|((backend, verdict, why), fixtures)| ((verdict, fixtures, why), backend));
     let mut rows = text::grouped(shared);
     rows.sort_by_key(|((verdict, ..), _)| std::cmp::Reverse(verdict.tone));
-    let rows = rows.into_iter().map(|((verdict, fixtures, why), backends)| {
+    let rows = rows.into_iter().map(|((verdict, fixtures, (contract, why)), backends)| {
         let fixtures = section.name_fixtures(&fixtures);
-        vec![verdict, backends.join("; ").into(), fixtures.into(), why.into()]
+        vec![verdict, backends.join("; ").into(), fixtures.into(), contract.into(), why.into()]
     });
-    titled("Cells", Table::new(&["verdict", "backends", "fixtures", "reason"], rows))
+    titled("Cells", Table::new(&["verdict", "backends", "fixtures", "contract", "reason"], rows))
 }
 
-/// The reason, and what the contract asked for if that is why the cell broke it.
-pub(super) fn explained(cell: &Cell) -> String {
-    let (verdict, reason) = (cell.judgement.verdict, &cell.judgement.reason);
-    match (cell.standing, cell.required) {
-        (Standing::Broken, Some(least)) if verdict.meets(least) => {
-            format!("{reason} (a weak bound, and further than 1e-4 from the reference)")
-        }
-        (Standing::Broken, Some(least)) if verdict != Verdict::Diverged => {
-            format!("{reason} (the contract is {least})")
-        }
-        (Standing::Broken, _) if verdict == Verdict::Refused => {
-            format!("{reason} (inside the domain)")
-        }
-        _ => reason.clone(),
-    }
-}
-
-fn tally(cells: &[&Cell], label: fn(&Cell) -> String) -> Vec<(String, usize)> {
-    let mut cells = cells.to_vec();
-    cells.sort_by_key(|cell| (cell.judgement.verdict, cell.judgement.vacuous));
+fn tally(cells: &[(&Study, &Cell)], label: fn(&Cell) -> String) -> Vec<(String, usize)> {
+    let mut cells: Vec<&Cell> = cells.iter().map(|(_, cell)| *cell).collect();
+    cells.sort_by_key(|cell| (cell.verdict, cell.vacuous));
     let groups = text::grouped(cells.into_iter().map(|cell| (label(cell), ())));
     groups.into_iter().map(|(label, members)| (label, members.len())).collect()
 }
 
 fn is_vacuous_pass(cell: &Cell) -> bool {
-    cell.judgement.vacuous && cell.judgement.verdict.meets(Verdict::Bounded)
+    cell.vacuous && cell.verdict.meets(Verdict::Bounded)
 }
 
 fn flagged(cell: &Cell) -> String {
-    let vacuous = if is_vacuous_pass(cell) { " (vacuous)" } else { "" };
-    let weak = if cell.judgement.weak { " (weak)" } else { "" };
-    format!("{}{weak}{vacuous}", cell.judgement.verdict)
+    let flags = [
+        (cell.weak, " (weak)"),
+        (is_vacuous_pass(cell), " (vacuous)"),
+        (cell.asserted, " (asserted)"),
+        (cell.standing == Standing::Broken && cell.verdict.meets(Verdict::Bounded), " (broken)"),
+    ];
+    let flags: String = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
+    format!("{}{flags}", cell.verdict)
 }
 
 fn tone(cell: &Cell) -> Option<Tone> {
     match cell.standing {
         Standing::Broken => Some(Tone::Bad),
         Standing::Untested => Some(Tone::Caution),
-        Standing::Held if cell.judgement.verdict == Verdict::Diverged => Some(Tone::Caution),
-        Standing::Held if !cell.judgement.vacuous => Some(Tone::Good),
+        Standing::Held if matches!(cell.verdict, Verdict::Diverged | Verdict::Error) => {
+            Some(Tone::Caution)
+        }
+        Standing::Held if !cell.vacuous => Some(Tone::Good),
         Standing::Held | Standing::Exempt => None,
     }
 }

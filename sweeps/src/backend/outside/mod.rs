@@ -72,7 +72,6 @@ impl Outside {
     }
 
     /// Takes `claim` on trust for this build's twin of `feature`.
-    #[allow(dead_code)]
     pub fn assert_claim(&mut self, feature: Feature, claim: Claim) {
         self.asserted.insert(0, (feature, claim));
     }

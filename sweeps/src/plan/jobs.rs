@@ -1,0 +1,167 @@
+//! The list of studies that a plan, or a plain sweep, asks for.
+
+use std::collections::HashMap;
+
+use twinproof::{Error, Result, Spec};
+use twinproof_fixtures::{Variation, resolve};
+
+use super::contract::{Clause, expectation};
+use super::effect::OptionTest;
+use super::{Group, Plan, check_size};
+use crate::backend::Backend;
+use crate::cli::Selection;
+use crate::input::Input;
+use crate::study::OracleChoice;
+use crate::text;
+
+pub struct Work {
+    pub inputs: Vec<Input>,
+    /// In the order that they were named.
+    pub specs: Vec<Spec>,
+    /// Input by input, so that each is generated once.
+    pub jobs: Vec<Job>,
+}
+
+/// One study that is still to run.
+#[derive(Debug)]
+pub struct Job {
+    /// The position in [`Work::inputs`].
+    pub input: usize,
+    pub spec: Spec,
+    pub oracle: OracleChoice,
+    pub option: Option<OptionTest>,
+    /// A plan's contract for each backend. A plain sweep has none.
+    pub contracts: Vec<Vec<Clause>>,
+}
+
+impl Work {
+    pub fn plain(inputs: Vec<Input>, specs: Vec<Spec>) -> Self {
+        let jobs = (0..inputs.len()).flat_map(|input| {
+            specs.iter().cloned().map(move |spec| Job {
+                input,
+                spec,
+                oracle: OracleChoice::Auto,
+                option: None,
+                contracts: Vec::new(),
+            })
+        });
+        Self { jobs: jobs.collect(), inputs, specs }
+    }
+
+    /// Keeps the jobs that pass `keep`, and the inputs and specs that they use.
+    fn retain(&mut self, keep: impl Fn(&Job) -> bool) {
+        self.jobs.retain(keep);
+        self.jobs.sort_by_key(|job| job.input);
+        self.specs.retain(|spec| self.jobs.iter().any(|job| job.spec == *spec));
+    }
+}
+
+impl Plan {
+    /// The plan's studies for these backends, narrowed or moved to other clips by `selection`.
+    pub fn work(&self, selection: &Selection, backends: &[Backend]) -> Result<Work> {
+        let applies = |group: &Group, backend: &Backend| {
+            group.backends.is_empty() || group.backends.iter().any(|p| p.matches(&backend.name))
+        };
+        let groups = self.groups.iter().filter(|group| backends.iter().any(|b| applies(group, b)));
+        let groups: Vec<&Group> = groups.collect();
+        let mut work = Work { inputs: Vec::new(), specs: Vec::new(), jobs: Vec::new() };
+        let (mut input_at, mut job_at) = (HashMap::new(), HashMap::new());
+        for (group, inputs) in groups.iter().zip(inputs_of(&groups, selection)?) {
+            check_size(work.jobs.len() + inputs.len() * group.specs.len())?;
+            for input in inputs {
+                let input = *input_at.entry(input.name.clone()).or_insert_with(|| {
+                    work.inputs.push(input);
+                    work.inputs.len() - 1
+                });
+                for (spec, option) in &group.specs {
+                    let at = *job_at.entry((input, spec.to_string())).or_insert_with(|| {
+                        let contracts = vec![self.contract.clone(); backends.len()];
+                        let (spec, oracle) = (spec.clone(), self.oracle);
+                        work.jobs.push(Job { input, spec, oracle, option: None, contracts });
+                        work.jobs.len() - 1
+                    });
+                    let job = &mut work.jobs[at];
+                    job.oracle = group.oracle.unwrap_or(job.oracle);
+                    job.option = option.clone().or(job.option.take());
+                    for (contract, backend) in job.contracts.iter_mut().zip(backends) {
+                        if let Some(own) =
+                            group.contract.as_ref().filter(|_| applies(group, backend))
+                        {
+                            contract.clone_from(own);
+                        }
+                    }
+                }
+            }
+        }
+        work.specs = text::distinct(work.jobs.iter().map(|job| job.spec.clone()));
+        let wanted = self.wanted_specs(&work.specs, selection)?;
+        work.retain(|job| wanted.contains(&job.spec));
+        if work.jobs.is_empty() {
+            return Err(Error::Usage(format!("{} has no cell for this choice", self.about.name)));
+        }
+        fit_logs(&work, backends)?;
+        Ok(work)
+    }
+
+    /// A feature's bare name stands for all its variants, unless the plan has it bare.
+    fn wanted_specs(&self, planned: &[Spec], selection: &Selection) -> Result<Vec<Spec>> {
+        if !selection.names_features() {
+            return Ok(planned.to_vec());
+        }
+        let mut wanted = Vec::new();
+        for spec in selection.specs()? {
+            let is_family = spec == Spec::new(spec.feature()) && !planned.contains(&spec);
+            let fits =
+                |one: &&Spec| **one == spec || (is_family && one.feature() == spec.feature());
+            let found: Vec<Spec> = planned.iter().filter(fits).cloned().collect();
+            if found.is_empty() {
+                let name = &self.about.name;
+                return Err(Error::Usage(format!("{name} has no cell of {spec} on these inputs")));
+            }
+            wanted.extend(found);
+        }
+        Ok(wanted)
+    }
+}
+
+/// Each group's inputs. A named input that the plan has stays in its groups, and any other takes
+/// the place of the plan's own fixtures.
+fn inputs_of(groups: &[&Group], selection: &Selection) -> Result<Vec<Vec<Input>>> {
+    let planned = |group: &&Group| {
+        // An expected refusal or failure belongs to its fixture as it is.
+        let is_fixed = selection.names_inputs()
+            || (group.has_own_fixtures
+                && group.contract.as_deref().and_then(expectation).is_some());
+        let variation = if is_fixed { Variation::default() } else { selection.variation() };
+        let fixtures = group.fixtures.iter().map(|name| resolve(name, &variation));
+        let fixtures = fixtures.collect::<Result<Vec<_>>>()?.concat();
+        Ok(fixtures.into_iter().map(Input::from).collect())
+    };
+    let planned: Vec<Vec<Input>> = groups.iter().map(planned).collect::<Result<_>>()?;
+    if !selection.names_inputs() {
+        return Ok(planned);
+    }
+    let named = selection.inputs()?;
+    let holds = |inputs: &[Input], input: &Input| {
+        input.paths().is_none() && inputs.iter().any(|own| own.name == input.name)
+    };
+    let chosen = groups.iter().zip(&planned).map(|(group, own)| {
+        let is_foreign = |input| !planned.iter().any(|inputs| holds(inputs, input));
+        let belongs = |input| holds(own, input) || (!group.has_own_fixtures && is_foreign(input));
+        named.iter().filter(|&input| belongs(input)).cloned().collect()
+    });
+    Ok(chosen.collect())
+}
+
+fn fit_logs(work: &Work, backends: &[Backend]) -> Result<()> {
+    for log in backends.iter().filter_map(|backend| backend.outside()?.log()) {
+        let [input] = text::distinct(work.jobs.iter().map(|job| job.input))[..] else {
+            return Err(Error::Usage(
+                "a log is of one pair of clips: give one --fixture, or --reference and --distorted"
+                    .to_owned(),
+            ));
+        };
+        log.fit(work.inputs[input].clips.format(), work.inputs[input].frames)?;
+    }
+    Ok(())
+}

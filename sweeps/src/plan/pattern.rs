@@ -1,0 +1,60 @@
+//! The backends that a contract or a claim is for.
+
+use twinproof::{Result, suggest};
+
+use crate::backend::{BackendName, OUTSIDE_FORMS};
+
+/// A backend's name in which `*` stands for any text. It also matches the name's variants and
+/// options, so `cpu` covers `cpu:avx2`, and `vmaf` every `vmaf:PATH`.
+#[derive(Debug, Clone)]
+pub struct Pattern(String);
+
+impl Pattern {
+    /// A misspelt kind would match nothing, and so drop its contract without a word.
+    pub fn parse(text: &str) -> Result<Self> {
+        let outside = OUTSIDE_FORMS.iter().map(|(form, _)| form.to_string());
+        let all: Vec<_> =
+            BackendName::all().iter().map(ToString::to_string).chain(outside).collect();
+        let kinds = || all.iter().map(|name| kind_of(name));
+        match kinds().any(|kind| glob(kind_of(text), kind)) {
+            true => Ok(Self(text.to_owned())),
+            false => {
+                Err(suggest::unknown("backend", kind_of(text), crate::text::distinct(kinds())))
+            }
+        }
+    }
+
+    pub fn matches(&self, backend: &str) -> bool {
+        let backend = backend.to_lowercase();
+        let ends = backend.match_indices([':', ',']).map(|(at, _)| at).chain([backend.len()]);
+        ends.into_iter().any(|end| glob(&self.0, &backend[..end]))
+    }
+}
+
+pub fn kind_of(backend: &str) -> &str {
+    backend.split([':', ',']).next().unwrap_or(backend)
+}
+
+fn glob(pattern: &str, text: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
+    let find_all = |inner: &str| {
+        middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1)).is_some()
+    };
+    inner.is_some_and(find_all)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_pattern_covers_variants_and_any_path() {
+        let matches = |pattern, backend| Pattern::parse(pattern).unwrap().matches(backend);
+        assert!(matches("cpu", "cpu:avx2") && !matches("cpu:avx2", "cpu"));
+        assert!(matches("vmaf:*backend=sycl", "vmaf:/A/b,backend=sycl,timeout=3"));
+        assert!(!matches("vmaf:*backend=sycl", "vmaf:sycl/vmaf,backend=cuda"));
+        assert!(!matches("vmaf", "libvmaf:a.so") && matches("*", "log:a"));
+    }
+}

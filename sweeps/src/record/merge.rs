@@ -1,0 +1,95 @@
+//! Joins shards, and runs from different machines. A cell stays in the study that judged it, since
+//! two math libraries can give two references.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use twinproof::{Error, Result};
+
+use super::{Run, Study};
+use crate::model::Impact;
+use crate::provenance::{InputRecord, Provenance};
+use crate::text;
+use crate::verdict::Verdict;
+
+impl Run {
+    /// The runs of these folders as one. `provenance` is that of the merge itself.
+    pub fn merge(folders: Vec<(PathBuf, Run)>, mut provenance: Provenance) -> Result<Self> {
+        check_alike(&folders)?;
+        let (mut sources, mut studies, mut impact) =
+            (Vec::<Provenance>::new(), Vec::<Study>::new(), None::<Impact>);
+        for (_, run) in folders {
+            let first = sources.len();
+            sources.extend_from_slice(run.sweeps());
+            studies
+                .extend(run.studies.into_iter().map(|one| Study { run: first + one.run, ..one }));
+            match (&mut impact, run.impact) {
+                (Some(all), Some(more)) => all.predictions.extend(more.predictions),
+                (all, more) => *all = all.take().or(more),
+            }
+        }
+        studies.sort_by_key(|study| study.index);
+        drop_needless_skips(&mut studies);
+
+        let input = |name: &String| {
+            sources.iter().flat_map(|run| &run.inputs).find(|one| one.name == *name)
+        };
+        let fixtures = text::distinct(studies.iter().map(|study| &study.fixture));
+        provenance.inputs = fixtures.into_iter().filter_map(input).cloned().collect();
+        provenance.features = text::distinct(sources.iter().flat_map(|run| run.features.clone()));
+        let backends = sources.iter().flat_map(|run| &run.backends);
+        for (_, mut alike) in text::grouped(backends.map(|backend| (&backend.name, backend))) {
+            alike.sort_by_key(|backend| backend.details.contains_key("unavailable"));
+            provenance.backends.push(alike[0].clone());
+        }
+        provenance.plan = sources.first().and_then(|run| run.plan.clone());
+        Ok(Self::new(provenance, sources, studies, impact))
+    }
+}
+
+fn check_alike(folders: &[(PathBuf, Run)]) -> Result<()> {
+    let plan = |run: &Run| run.plan().map_or("no plan".to_owned(), |plan| plan.name.clone());
+    let model = |run: &Run| run.impact.as_ref().map(|impact| impact.sha256.clone());
+    for (at, (path, run)) in folders.iter().enumerate() {
+        for (earlier_path, earlier) in &folders[..at] {
+            let why = if plan(earlier) != plan(run) {
+                format!("one ran {} and the other {}", plan(earlier), plan(run))
+            } else if model(earlier).zip(model(run)).is_some_and(|(a, b)| a != b) {
+                "their models' hashes differ".to_owned()
+            } else if let Some(why) = clash(&earlier.provenance.inputs, &run.provenance.inputs) {
+                why
+            } else {
+                continue;
+            };
+            let [earlier, later] = [earlier_path, path].map(|path| path.display());
+            return Err(Error::Input(format!("cannot merge {earlier} and {later}: {why}")));
+        }
+    }
+    Ok(())
+}
+
+/// Says which name stands for other frames on the two sides, if one does.
+pub(super) fn clash(ours: &[InputRecord], theirs: &[InputRecord]) -> Option<String> {
+    let differs = |one: &&InputRecord| {
+        theirs.iter().any(|other| other.name == one.name && other.content() != one.content())
+    };
+    ours.iter().find(differs).map(|input| format!("the hashes of the input {} differ", input.name))
+}
+
+/// A skipped cell says nothing once another run has that cell, even as skipped.
+fn drop_needless_skips(studies: &mut Vec<Study>) {
+    let place =
+        |fixture: &str, feature: &str, backend: &str| [fixture, feature, backend].map(String::from);
+    let mut present = HashSet::new();
+    for study in studies.iter() {
+        let tried = study.cells.iter().filter(|cell| cell.verdict != Verdict::Skipped);
+        present.extend(tried.map(|cell| place(&study.fixture, &study.feature, &cell.backend)));
+    }
+    for Study { fixture, feature, cells, .. } in studies.iter_mut() {
+        cells.retain(|cell| {
+            cell.verdict != Verdict::Skipped
+                || present.insert(place(fixture, feature, &cell.backend))
+        });
+    }
+    studies.retain(|study| !study.cells.is_empty());
+}

@@ -1,0 +1,136 @@
+//! A finished run, as its folder stores it. Every table and report is made from these types alone.
+//!
+//! They are a stored format: a field is never renamed or given another meaning, and a new one
+//! needs a default. They hold names as text, so that a folder outlives the catalogue that made it.
+
+mod baseline;
+mod capture;
+mod findings;
+mod load;
+mod merge;
+mod number;
+mod study;
+
+use std::collections::{HashMap, HashSet};
+use std::slice;
+
+pub use baseline::Earlier;
+pub use capture::breach;
+pub use findings::{Findings, FloatSum, Term, Width, Wrap};
+pub use load::{MANIFEST, Manifest, STUDIES};
+pub use number::Number;
+pub use study::{Cause, Cell, HeatMap, OptionEffect, Study};
+
+use crate::cli::Status;
+use crate::model::Impact;
+use crate::provenance::{InputRecord, PlanRecord, Provenance};
+use crate::text;
+use crate::verdict::Standing;
+
+/// A longer list of missing shards says no more.
+const NAMED_SHARDS: usize = 20;
+
+pub struct Run {
+    /// Of the sweep, or of the merge.
+    pub provenance: Provenance,
+    /// The sweeps that were merged, if any were.
+    pub sources: Vec<Provenance>,
+    pub studies: Vec<Study>,
+    /// The scores of `--model`.
+    pub impact: Option<Impact>,
+}
+
+impl Run {
+    pub fn new(
+        provenance: Provenance,
+        sources: Vec<Provenance>,
+        mut studies: Vec<Study>,
+        impact: Option<Impact>,
+    ) -> Self {
+        name_columns(&mut studies);
+        Self { provenance, sources, studies, impact }
+    }
+
+    /// The sweeps that [`Study::run`] counts.
+    pub fn sweeps(&self) -> &[Provenance] {
+        if self.sources.is_empty() { slice::from_ref(&self.provenance) } else { &self.sources }
+    }
+
+    pub fn plan(&self) -> Option<&PlanRecord> {
+        self.provenance.plan.as_ref()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (&Study, &Cell)> + Clone {
+        self.studies.iter().flat_map(|study| study.cells.iter().map(move |cell| (study, cell)))
+    }
+
+    pub fn input(&self, study: &Study) -> Option<&InputRecord> {
+        self.provenance.inputs.iter().find(|input| input.name == study.fixture)
+    }
+
+    /// The columns of the verdict matrix, in the order that the backends were named.
+    pub fn columns(&self) -> Vec<&str> {
+        let mut all = text::distinct(self.cells().map(|(_, cell)| (&cell.backend, &*cell.column)));
+        let backends = &self.provenance.backends;
+        all.sort_by_key(|(name, _)| backends.iter().position(|backend| backend.name == **name));
+        all.into_iter().map(|(_, column)| column).collect()
+    }
+
+    /// Its rows: the features with their options, in the order that they were named.
+    pub fn features(&self) -> Vec<&str> {
+        let mut all = text::distinct(self.studies.iter().map(|study| study.feature.as_str()));
+        let named = &self.provenance.features;
+        all.sort_by_cached_key(|feature| named.iter().position(|name| name == feature));
+        all
+    }
+
+    /// The shards that belong with those here and are not, in words.
+    pub fn missing_shards(&self) -> Option<String> {
+        let sweeps = self.sweeps().iter();
+        let shards = sweeps.filter_map(|sweep| Some((&sweep.work, sweep.shard?)));
+        let splits = text::grouped(shards.map(|(work, shard)| ((work, shard.count), shard.index)));
+        let gaps = splits.into_iter().filter_map(|((_, count), present)| {
+            let missing = (1..=count).filter(|index| !present.contains(index));
+            let mut named: Vec<_> =
+                missing.take(NAMED_SHARDS + 1).map(|index| format!("{index}/{count}")).collect();
+            if let Some(last) = named.get_mut(NAMED_SHARDS) {
+                *last = "and more".to_owned();
+            }
+            (!named.is_empty()).then(|| text::list(named))
+        });
+        Some(gaps.collect::<Vec<_>>().join("; ")).filter(|gaps| !gaps.is_empty())
+    }
+
+    pub fn status(&self, allow_skip: bool) -> Status {
+        let mut standings: Vec<_> = self.cells().map(|(_, cell)| cell.standing).collect();
+        // A shard may have been dealt nothing that can run.
+        if self.missing_shards().is_some() {
+            standings.push(Standing::Held);
+        }
+        let is_any_held = standings.contains(&Standing::Held);
+        let is_any_in_domain = self.studies.iter().any(|study| study.in_domain);
+        Status::of_cells(&standings, is_any_held || is_any_in_domain, allow_skip)
+    }
+}
+
+/// A backend whose cell an earlier run has too gets a column of its own for the later run.
+fn name_columns(studies: &mut [Study]) {
+    let mut first_run = HashMap::new();
+    let mut repeated = HashSet::new();
+    for study in studies.iter() {
+        for cell in &study.cells {
+            let place = (&study.fixture, &study.feature, &cell.backend);
+            if *first_run.entry(place).or_insert(study.run) != study.run {
+                repeated.insert((study.run, cell.backend.clone()));
+            }
+        }
+    }
+    for study in studies {
+        for cell in &mut study.cells {
+            cell.column = match repeated.contains(&(study.run, cell.backend.clone())) {
+                true => format!("{} (run {})", cell.backend, study.run + 1),
+                false => cell.backend.clone(),
+            };
+        }
+    }
+}

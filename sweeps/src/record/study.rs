@@ -1,0 +1,173 @@
+//! A line of `studies.jsonl`: one feature on one pair of clips, with each backend's cell.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Findings, Number, Term, number};
+use crate::verdict::{Standing, Verdict};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Study {
+    /// Which of the folder's runs made it.
+    pub run: usize,
+    /// Its place among the studies of all that run's shards.
+    pub index: usize,
+    pub fixture: String,
+    /// The feature with its options.
+    pub feature: String,
+    pub frames: usize,
+    /// The arguments that run it alone, given a `--backend`.
+    pub command: Vec<String>,
+    pub in_domain: bool,
+    /// Why there are no findings.
+    pub failure: Option<String>,
+    pub findings: Option<Findings>,
+    pub option: Option<OptionEffect>,
+    pub cells: Vec<Cell>,
+}
+
+/// What the option under test does to the reference's values.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct OptionEffect {
+    pub name: String,
+    /// The feature without it.
+    pub base: String,
+    pub moved_keys: Vec<String>,
+    pub added_keys: Vec<String>,
+    pub removed_keys: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cell {
+    pub backend: String,
+    /// The backend, and its run where two runs have this cell.
+    #[serde(skip)]
+    pub column: String,
+    #[serde(with = "StoredVerdict")]
+    pub verdict: Verdict,
+    pub reason: String,
+    pub identical_frames: usize,
+    #[serde(with = "number::optional")]
+    pub max_abs_diff: Option<f64>,
+    pub vacuous: bool,
+    pub weak: bool,
+    /// The verdict rests on a claim that a plan made for someone else's twin.
+    pub asserted: bool,
+    pub six_decimals: bool,
+    /// It gave values that are not the ones it was held against.
+    pub differs: bool,
+    /// The contract, in a plan's words.
+    pub required: Option<String>,
+    #[serde(with = "StoredStanding")]
+    pub standing: Standing,
+    /// How it broke the contract, where the reason does not say.
+    pub breach: Option<String>,
+    pub readings: Vec<Reading>,
+    /// Each site, with the IEEE exceptions that it raised.
+    pub exceptions: Vec<(String, String)>,
+    pub cause: Option<Cause>,
+}
+
+/// A backend's value for one of the reference's terms.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Reading {
+    /// The position in [`Findings::terms`].
+    pub term: usize,
+    #[serde(with = "number::optional")]
+    pub value: Option<f64>,
+    #[serde(with = "number::optional")]
+    pub error: Option<f64>,
+}
+
+/// What `explain` found.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cause {
+    /// `reproduced` and so on, or `not explained` if the search failed.
+    pub status: String,
+    /// The causes in a line; empty if there are none.
+    pub summary: String,
+    /// Labelled lines.
+    pub findings: Vec<(String, String)>,
+    pub heat_map: Option<HeatMap>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HeatMap {
+    pub term: String,
+    pub width: usize,
+    pub height: usize,
+    pub differing: usize,
+    /// The largest distance in each tile.
+    pub rows: Vec<Vec<Number>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Verdict", rename_all = "lowercase")]
+enum StoredVerdict {
+    Exact,
+    Identical,
+    Libm,
+    Bounded,
+    Diverged,
+    Refused,
+    Skipped,
+    Error,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Standing", rename_all = "lowercase")]
+enum StoredStanding {
+    Held,
+    Broken,
+    Untested,
+    Exempt,
+}
+
+impl Study {
+    /// The feature without its options.
+    pub fn feature_name(&self) -> &str {
+        self.feature.split_once('=').map_or(&self.feature, |(name, _)| name)
+    }
+
+    /// The options that are not at their defaults, joined by colons.
+    pub fn options(&self) -> &str {
+        self.feature.split_once('=').map_or("", |(_, options)| options)
+    }
+
+    pub fn terms(&self) -> &[Term] {
+        self.findings.as_ref().map_or(&[], |findings| &findings.terms)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.terms().iter().filter(|term| term.is_output)
+    }
+
+    /// Each of a cell's readings, with its term.
+    pub fn readings<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = (&'a Term, &'a Reading)> {
+        cell.readings.iter().filter_map(|reading| Some((self.terms().get(reading.term)?, reading)))
+    }
+}
+
+impl Cell {
+    pub fn gave_values(&self) -> bool {
+        self.verdict.meets(Verdict::Diverged)
+    }
+
+    /// Whether it ran on frames that prove something.
+    pub fn is_evidence(&self) -> bool {
+        self.gave_values() && !self.vacuous
+    }
+
+    /// The reason, and how the contract was broken if that is another matter.
+    pub fn explained(&self) -> String {
+        match &self.breach {
+            Some(breach) => format!("{} ({breach})", self.reason),
+            None => self.reason.clone(),
+        }
+    }
+}
+
+impl OptionEffect {
+    pub fn is_none(&self) -> bool {
+        self.moved_keys.is_empty() && self.added_keys.is_empty() && self.removed_keys.is_empty()
+    }
+}

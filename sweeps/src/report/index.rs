@@ -1,0 +1,39 @@
+//! A page that links to several reports.
+
+use std::path::Path;
+
+use super::document::{Block, Document};
+use crate::output::{REPORT_HTML, REPORT_MD};
+use crate::record::Manifest;
+use crate::text;
+
+/// The links are the folders' names, so the page belongs beside them.
+pub fn index(runs: &[(&Path, Manifest)]) -> Document {
+    let mut blocks = Vec::new();
+    for (folder, manifest) in runs {
+        let name = folder.file_name().unwrap_or(".".as_ref()).to_string_lossy();
+        let plan = manifest.provenance.plan.as_ref();
+        blocks.push(Block::Heading(2, plan.map_or(&*name, |plan| &plan.title).to_owned()));
+        blocks.extend(plan.map(|plan| Block::Paragraph(plan.question.clone())));
+        blocks.extend(manifest.conclusions.iter().cloned().map(Block::Paragraph));
+        let backends = manifest.provenance.backends.iter().map(|backend| {
+            match (backend.details.get("device"), backend.details.contains_key("unavailable")) {
+                (Some(device), _) => format!("{} on {device}", backend.name),
+                (None, true) => format!("{} (skipped)", backend.name),
+                (None, false) => backend.name.clone(),
+            }
+        });
+        blocks.push(Block::Paragraph(format!("Backends: {}.", text::list(backends))));
+        let link = |file: &str| (file.to_owned(), format!("{}/{file}", percent_encoded(&name)));
+        blocks.push(Block::Links([REPORT_MD, REPORT_HTML].map(link).into()));
+    }
+    Document { title: "Reports".to_owned(), blocks }
+}
+
+fn percent_encoded(name: &str) -> String {
+    let encoded = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    name.bytes().map(encoded).collect()
+}
