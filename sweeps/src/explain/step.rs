@@ -36,10 +36,16 @@ impl Step {
 
     /// Whether it would redo or undo a part of `other`.
     pub fn overlaps(&self, other: &Self) -> bool {
+        let covers = |group: &Alteration, site: &Alteration| {
+            group.target.strip_suffix('*').is_some_and(|stage| site.target.starts_with(stage))
+        };
         let clash = |a: &Alteration, b: &Alteration| match (&a.change, &b.change) {
             _ if a == b => true,
             (Change::Entry { .. }, _) | (Change::ShiftOf(..), Change::ShiftOf(..)) => false,
-            _ => a.target == b.target && a.cause() == b.cause(),
+            _ if a.cause() != b.cause() => false,
+            // A compiler that fuses leaves some sites out, but a person's edit is one or the other.
+            (Change::Fuse(_), _) => a.target == b.target,
+            _ => a.target == b.target || covers(a, b) || covers(b, a),
         };
         self.alterations.iter().any(|a| other.alterations.iter().any(|b| clash(a, b)))
     }

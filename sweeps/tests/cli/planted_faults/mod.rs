@@ -14,6 +14,7 @@ use twinproof_sweeps::{Cause, Explanation, Status, explain_values};
 
 /// What `sweep explain` allows itself.
 const REPLAYS: usize = 5000;
+const QUICK_REPLAYS: usize = 400;
 
 struct Fault {
     fixture: &'static str,
@@ -88,10 +89,10 @@ impl Fault {
 
     /// Only the first set of causes counts for the class and the site. `reproduced` is wrong unless
     /// one of the listed sets also gives the fault's values on clips that the search never saw.
-    fn score(&self) -> Score {
+    fn score(&self, replays: usize) -> Score {
         let clips = self.clips(None);
         let explanation =
-            explain_values(&self.spec, &clips, &|| self.values(&clips), (REPLAYS, 1)).unwrap();
+            explain_values(&self.spec, &clips, &|| self.values(&clips), (replays, 1)).unwrap();
         let found: BTreeSet<_> =
             explanation.causes.iter().map(|c| (c.class.clone(), c.site.clone())).collect();
         let classes = |set: &BTreeSet<(String, String)>| {
@@ -121,10 +122,11 @@ impl Fault {
 }
 
 /// Prints a line for each fault, and the score. Fails below 95% of classes or 90% of sites.
-fn benchmark(faults: &[Fault]) {
+fn benchmark(faults: &[Fault], most_replays: usize) {
     let score = |fault: &Fault| {
         // A thread of its own, so that this one takes no other fault while it waits for a replay.
-        let score = std::thread::scope(|scope| scope.spawn(|| fault.score()).join().unwrap());
+        let score =
+            std::thread::scope(|scope| scope.spawn(|| fault.score(most_replays)).join().unwrap());
         let Explanation { status, causes, replays, evidence_bits, alternatives, .. } =
             &score.explanation;
         let mark = match (score.is_wrongly_reproduced, score.has_class, score.has_site) {
@@ -189,7 +191,7 @@ fn the_faults_of_the_cheapest_features_are_explained() {
     let cheap = ["psnr", "float_psnr", "float_moment", "motion", "motion_v2"];
     let mut faults = all_faults();
     faults.retain(|fault| cheap.contains(&fault.spec.feature().name()));
-    benchmark(&faults);
+    benchmark(&faults, QUICK_REPLAYS);
 }
 
 #[test]
@@ -199,5 +201,5 @@ fn every_fault_is_explained() {
     if let Ok(features) = std::env::var("TWINPROOF_TEST_FEATURES") {
         faults.retain(|fault| features.split(',').any(|name| name == fault.spec.feature().name()));
     }
-    benchmark(&faults);
+    benchmark(&faults, REPLAYS);
 }
