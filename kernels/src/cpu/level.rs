@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use twinproof::{Error, Result, suggest};
 
+#[cfg(target_arch = "x86_64")]
+use super::avx512::Avx512Core;
+
 /// An instruction set that the CPU extractors are compiled for. All give the same bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -13,7 +16,7 @@ pub enum Level {
     Baseline,
     /// x86-64-v3.
     Avx2,
-    /// AVX-512 as on Ice Lake, Zen 4 and later.
+    /// x86-64-v4. Before Ice Lake, some stages run the code of [`Level::Avx2`].
     Avx512,
     /// AArch64's vector unit.
     Neon,
@@ -70,8 +73,9 @@ pub(crate) enum Isa {
     Baseline(fearless_simd::Fallback),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
+    /// `fearless_simd`'s 512-bit vectors need Ice Lake's additions, so they may be missing.
     #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::Avx512),
+    Avx512(Avx512Core, Option<fearless_simd::Avx512>),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
 }
@@ -86,7 +90,8 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => fearless_simd::Level::new().as_avx2().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => fearless_simd::Level::new().as_avx512().map(Self::Avx512),
+            Level::Avx512 => Avx512Core::detect()
+                .map(|core| Self::Avx512(core, fearless_simd::Level::new().as_avx512())),
             #[cfg(target_arch = "aarch64")]
             Level::Neon => fearless_simd::Level::new().as_neon().map(Self::Neon),
             _ => None,
@@ -98,15 +103,41 @@ impl Isa {
 ///
 /// What the body calls must be `#[inline(always)]`, or it is compiled for the baseline. Unlike
 /// `fearless_simd::dispatch!`, this never moves to a better level than the one asked for.
+///
+/// A body that takes `simd` gets a [`fearless_simd::Simd`]. One that takes `_`, or only asks for
+/// [`Doubles`](super::doubles::Doubles) with `doubles: name`, has 512 bits before Ice Lake too.
 macro_rules! vectorized {
-    ($isa:expr, $simd:pat => $body:expr) => {{
+    ($isa:expr, _ => $body:expr) => {
+        vectorized!($isa, doubles: _ => $body)
+    };
+    ($isa:expr, doubles: $doubles:pat => $body:expr) => {{
+        use $crate::cpu::level::Isa;
+        match $isa {
+            Isa::Baseline(token) => vectorized!(@with token, $doubles => $body),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2(token) => vectorized!(@with token, $doubles => $body),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(token, _) => token.vectorize(
+                #[inline(always)]
+                || {
+                    let $doubles = token;
+                    $body
+                },
+            ),
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon(token) => vectorized!(@with token, $doubles => $body),
+        }
+    }};
+    ($isa:expr, $simd:ident => $body:expr) => {{
         use $crate::cpu::level::Isa;
         match $isa {
             Isa::Baseline(token) => vectorized!(@with token, $simd => $body),
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2(token) => vectorized!(@with token, $simd => $body),
+            Isa::Avx2(token) | Isa::Avx512($crate::cpu::avx512::Avx512Core { avx2: token, .. }, None) => {
+                vectorized!(@with token, $simd => $body)
+            }
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512(token) => vectorized!(@with token, $simd => $body),
+            Isa::Avx512(_, Some(token)) => vectorized!(@with token, $simd => $body),
             #[cfg(target_arch = "aarch64")]
             Isa::Neon(token) => vectorized!(@with token, $simd => $body),
         }

@@ -1,5 +1,8 @@
 //! The CPU extractors: vectorised through run-time dispatch, and threaded.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod doubles;
 mod full_row;
 mod kernel;
 mod level;

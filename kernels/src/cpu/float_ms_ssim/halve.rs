@@ -4,9 +4,8 @@
 //! Each input row is added to the sums of the output rows that it lies under. The filter's rows are
 //! symmetric, so two such sums share each product.
 
-use fearless_simd::prelude::*;
-
 use crate::cpu::Cpu;
+use crate::cpu::doubles::Doubles;
 use crate::cpu::float_ssim::picture::{Picture, Reduced};
 use crate::cpu::level::vectorized;
 use crate::host::float_ms_ssim::{LOW_PASS, low_pass_taps};
@@ -44,8 +43,8 @@ impl Tap {
     }
 
     #[inline(always)]
-    fn times<S: Simd>(self, samples: S::f64s) -> S::f64s {
-        samples.mul_add(self.lowering, samples * self.raised)
+    fn times<S: Doubles>(self, simd: S, samples: S::Vector) -> S::Vector {
+        simd.add_exact_product(simd.product(samples, self.raised), samples, self.lowering)
     }
 }
 
@@ -86,14 +85,14 @@ impl Halver {
         (halved.width, halved.height) = (pair[0].width.div_ceil(2), pair[0].height.div_ceil(2));
         let (isa, taps, jobs) = (self.cpu.isa, &self.taps, halved.jobs(pair, STRIP_ROWS));
         self.cpu.workers.run(&mut self.scratch, jobs, |scratch, (source, first_row, output)| {
-            vectorized!(isa, simd => scratch.strip(simd, taps, source, first_row, output));
+            vectorized!(isa, doubles: simd => scratch.strip(simd, taps, source, first_row, output));
         });
     }
 }
 
 impl Scratch {
     #[inline(always)]
-    fn strip<S: Simd>(
+    fn strip<S: Doubles>(
         &mut self,
         simd: S,
         taps: &Taps,
@@ -151,36 +150,36 @@ impl Scratch {
 
 /// Adds the products of one filter row and one input row to each row of `sums`.
 #[inline(always)]
-fn add_line<S: Simd, const ROWS: usize>(
+fn add_line<S: Doubles, const ROWS: usize>(
     simd: S,
     taps: &[Tap; RADIUS + 1],
     phases: &[Vec<f64>; 2],
     mut sums: [&mut [f64]; ROWS],
 ) {
     // Two vectors at a time, since each sum is one long chain of additions.
-    let (lanes, taps) = (S::f64s::LEN, *taps);
+    let (lanes, taps) = (S::LANES, *taps);
     let (even, odd) = (&phases[0][..], &phases[1][..]);
     for start in (0..sums[0].len()).step_by(2 * lanes) {
         let phases = [&even[start..][..2 * lanes + RADIUS], &odd[start..][..2 * lanes + RADIUS]];
-        let mut running = [[S::f64s::splat(simd, 0.0); 2]; ROWS];
+        let mut running = [[simd.splat(0.0); 2]; ROWS];
         for (running, sums) in running.iter_mut().zip(&sums) {
             let (low, high) = sums[start..][..2 * lanes].split_at(lanes);
-            *running = [S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high)];
+            *running = [simd.load(low), simd.load(high)];
         }
         for column in 0..LOW_PASS {
             let tap = taps[column.min(LOW_PASS - 1 - column)];
             for half in 0..2 {
                 let samples = &phases[column % 2][half * lanes + column / 2..][..lanes];
-                let product = tap.times::<S>(S::f64s::from_slice(simd, samples));
+                let product = tap.times(simd, simd.load(samples));
                 for running in &mut running {
-                    running[half] += product;
+                    running[half] = simd.sum(running[half], product);
                 }
             }
         }
         for (running, sums) in running.iter().zip(&mut sums) {
             let (low, high) = sums[start..][..2 * lanes].split_at_mut(lanes);
-            running[0].store_slice(low);
-            running[1].store_slice(high);
+            simd.store(running[0], low);
+            simd.store(running[1], high);
         }
     }
 }
@@ -192,8 +191,10 @@ mod tests {
     use crate::cpu::level::Isa;
 
     #[inline(always)]
-    fn product<S: Simd>(simd: S, tap: f32, sample: f32) -> f64 {
-        Tap::new(tap).times::<S>(S::f64s::splat(simd, sample.into()))[0]
+    fn product<S: Doubles>(simd: S, tap: f32, sample: f32) -> f64 {
+        let mut lanes = [0.0; PADDING];
+        simd.store(Tap::new(tap).times(simd, simd.splat(sample.into())), &mut lanes[..S::LANES]);
+        lanes[0]
     }
 
     #[test]
@@ -203,7 +204,7 @@ mod tests {
         let binade = || (1f32.to_bits()..2f32.to_bits()).map(f32::from_bits);
         for isa in Level::ALL.iter().filter_map(|&level| Isa::detect(level)) {
             for tap in [1.5, 1.0 + f32::EPSILON, low_pass_taps()[4][2]] {
-                let wrong = vectorized!(isa, simd => {
+                let wrong = vectorized!(isa, doubles: simd => {
                     let mut wrong = 0;
                     for x in binade() {
                         wrong += u32::from(product(simd, tap, x) != f64::from(x * tap));

@@ -8,11 +8,11 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
 use twinproof::trace::Trace;
 
 use super::picture::Picture;
 use crate::cpu::Cpu;
+use crate::cpu::doubles::Doubles;
 use crate::cpu::level::vectorized;
 use crate::cpu::workers::strips;
 use crate::host::float_ssim::{Sums, TERM_NAMES, WINDOW, window_taps, window_terms};
@@ -110,7 +110,10 @@ impl Windows {
             &mut self.scratch,
             strips(height, height.div_ceil(count).max(HALO)),
             |scratch, rows| {
-                (rows.len(), vectorized!(isa, simd => scratch.strip(simd, taps, pair, rows)))
+                (
+                    rows.len(),
+                    vectorized!(isa, doubles: simd => scratch.strip(simd, taps, pair, rows)),
+                )
             },
             |scratch, (rows, tiling)| {
                 let mut running = sums;
@@ -131,15 +134,15 @@ impl Windows {
 
 impl Scratch {
     #[inline(always)]
-    fn strip<S: Simd>(
+    fn strip<S: Doubles>(
         &mut self,
         simd: S,
         taps: Taps,
         pair: [Picture; 2],
         rows: Range<usize>,
     ) -> Tiling {
-        let tiling = Tiling::new(pair[0].width, S::f64s::LEN);
-        let (lanes, stride) = (S::f64s::LEN, tiling.tile_width());
+        let tiling = Tiling::new(pair[0].width, S::LANES);
+        let (lanes, stride) = (S::LANES, tiling.tile_width());
         for tile in 0..tiling.tiles {
             for (row, y) in (rows.start..rows.end + HALO).enumerate() {
                 self.load_inputs::<S>(pair, tile * stride, y, tiling.segment);
@@ -166,8 +169,14 @@ impl Scratch {
     }
 
     #[inline(always)]
-    fn load_inputs<S: Simd>(&mut self, pair: [Picture; 2], left: usize, y: usize, segment: usize) {
-        let (lanes, steps) = (S::f64s::LEN, segment + HALO);
+    fn load_inputs<S: Doubles>(
+        &mut self,
+        pair: [Picture; 2],
+        left: usize,
+        y: usize,
+        segment: usize,
+    ) {
+        let (lanes, steps) = (S::LANES, segment + HALO);
         let [a, b, aa, bb, ab] = &mut self.inputs;
         for (picture, input) in pair.iter().zip([&mut *a, &mut *b]) {
             // Past the picture's edge the row keeps older values, whose windows no sum reads.
@@ -202,8 +211,8 @@ impl Scratch {
 
 /// Gives each lane its segment of `row`, and the halo that follows it.
 #[inline(always)]
-fn interleave<S: Simd>(row: &[f32], segment: usize, output: &mut [f32]) {
-    let (lanes, steps) = (S::f64s::LEN, output.len() / S::f64s::LEN);
+fn interleave<S: Doubles>(row: &[f32], segment: usize, output: &mut [f32]) {
+    let (lanes, steps) = (S::LANES, output.len() / S::LANES);
     let mut segments = [row; MAX_LANES];
     for (lane, values) in segments[..lanes].iter_mut().enumerate() {
         *values = &row[lane * segment..][..steps];
@@ -234,29 +243,29 @@ fn row_terms(means: &[Vec<f32>; 5], start: usize, l: &mut [f64], c: &mut [f64], 
 }
 
 /// The window as a filter in transposed form: each sum takes its products in tap order.
-struct Walk<S: Simd> {
+struct Walk<S: Doubles> {
     simd: S,
     taps: Taps,
     /// Entry n is the sum that has taken taps 0 to n.
-    open: [S::f64s; HALO],
+    open: [S::Vector; HALO],
 }
 
-impl<S: Simd> Walk<S> {
+impl<S: Doubles> Walk<S> {
     #[inline(always)]
     fn new(simd: S, taps: Taps) -> Self {
-        Self { simd, taps, open: [S::f64s::splat(simd, 0.0); HALO] }
+        Self { simd, taps, open: [simd.splat(0.0); HALO] }
     }
 
     /// Takes a value for each lane, and returns the sums of the windows that end there.
     #[inline(always)]
-    fn step(&mut self, values: &[f32]) -> S::f64s {
+    fn step(&mut self, values: &[f32]) -> S::Vector {
         let mut products = [self.open[0]; RADIUS + 1];
         for (product, &tap) in products.iter_mut().zip(&self.taps) {
-            *product = S::f64s::from_fn(self.simd, |lane| f64::from(values[lane] * tap));
+            *product = self.simd.widened_products(values, tap);
         }
-        let closed = self.open[HALO - 1] + products[RADIUS];
+        let closed = self.simd.sum(self.open[HALO - 1], products[RADIUS]);
         for tap in (1..HALO).rev() {
-            self.open[tap] = self.open[tap - 1] + products[tap.abs_diff(RADIUS)];
+            self.open[tap] = self.simd.sum(self.open[tap - 1], products[tap.abs_diff(RADIUS)]);
         }
         self.open[0] = products[RADIUS];
         closed
@@ -264,28 +273,21 @@ impl<S: Simd> Walk<S> {
 }
 
 #[inline(always)]
-fn store_narrowed<S: Simd>(sums: S::f64s, values: &mut [f32]) {
-    for (value, &sum) in values.iter_mut().zip(sums.as_slice()) {
-        *value = sum as f32;
-    }
-}
-
-#[inline(always)]
-fn filter_across<S: Simd>(simd: S, taps: Taps, input: &[f32], output: &mut [f32]) {
-    let (lanes, mut walk) = (S::f64s::LEN, Walk::new(simd, taps));
+fn filter_across<S: Doubles>(simd: S, taps: Taps, input: &[f32], output: &mut [f32]) {
+    let (lanes, mut walk) = (S::LANES, Walk::new(simd, taps));
     let (lead, input) = input.split_at(HALO * lanes);
     for step in 0..HALO {
         walk.step(&lead[step * lanes..][..lanes]);
     }
     for (input, output) in input.chunks_exact(lanes).zip(output.chunks_exact_mut(lanes)) {
-        store_narrowed::<S>(walk.step(input), output);
+        simd.store_narrowed(walk.step(input), output);
     }
 }
 
 /// In place: a window's mean replaces its last row.
 #[inline(always)]
-fn filter_down<S: Simd>(simd: S, taps: Taps, tile: &mut [f32], stride: usize) {
-    let lanes = S::f64s::LEN;
+fn filter_down<S: Doubles>(simd: S, taps: Taps, tile: &mut [f32], stride: usize) {
+    let lanes = S::LANES;
     let (lead, rest) = tile.split_at_mut(HALO * stride);
     for column in (0..stride).step_by(lanes) {
         let mut walk = Walk::new(simd, taps);
@@ -294,7 +296,7 @@ fn filter_down<S: Simd>(simd: S, taps: Taps, tile: &mut [f32], stride: usize) {
         }
         for row in rest.chunks_exact_mut(stride) {
             let values = &mut row[column..][..lanes];
-            store_narrowed::<S>(walk.step(values), values);
+            simd.store_narrowed(walk.step(values), values);
         }
     }
 }
