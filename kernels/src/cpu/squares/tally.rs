@@ -7,6 +7,10 @@ use twinproof::{Frame, Samples};
 
 use super::RUN;
 use crate::cpu::level::{Isa, vectorized};
+use crate::cpu::prefetch::prefetch;
+
+/// The processor's own prefetcher stops at the end of each page, so the next page is asked for.
+const PAGE_BYTES: usize = 4096;
 
 /// The numbers to be squared, indexed as a frame's samples are.
 #[derive(Clone, Copy)]
@@ -104,6 +108,11 @@ fn load<S: Simd, V: SimdInt<S>, const ERRORS: bool>(
     a: &[V::Element],
     b: &[V::Element],
 ) -> V {
+    let ahead = PAGE_BYTES / size_of::<V::Element>();
+    prefetch(a.as_ptr(), ahead);
+    if ERRORS {
+        prefetch(b.as_ptr(), ahead);
+    }
     let (a, b) = (V::from_slice(simd, a), V::from_slice(simd, b));
     if ERRORS { a.max(b) - a.min(b) } else { a }
 }
