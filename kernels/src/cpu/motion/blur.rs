@@ -6,6 +6,8 @@
 //! Even and odd columns are kept apart. Pairwise products split them at no cost, and neighbouring
 //! outputs then share their loads.
 
+use std::ops::{Add, Mul, Shr};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16};
 
@@ -72,22 +74,21 @@ impl Difference for i32 {
     }
 }
 
-/// The block whose padded places start at `even[0]` and `odd[0]`.
+/// Columns 2·`pair` and 2·`pair` + 1, from the even and the odd padded places of their row.
 #[inline(always)]
-pub fn horizontal<S: Simd>(simd: S, even: &[i32], odd: &[i32]) -> Halves<S> {
-    let (even, odd) = (&even[..HALF + 2], &odd[..HALF + 2]);
-    let mut places = [i32x16::splat(simd, 0); TAPS + 1];
-    for (place, values) in places.iter_mut().enumerate() {
-        *values = i32x16::from_slice(simd, &[even, odd][place % 2][place / 2..][..HALF]);
-    }
-    let [a, b, c, d, e, f] = places;
+pub fn horizontal(even: &[i32], odd: &[i32], pair: usize) -> [i32; 2] {
+    let [a, c, e] = [even[pair], even[pair + 1], even[pair + 2]];
+    let [b, d, f] = [odd[pair], odd[pair + 1], odd[pair + 2]];
     [shifted_by_16([a, b, c, d, e]), shifted_by_16([b, c, d, e, f])]
 }
 
 /// The sum needs 33 bits, so it is halved. Only the outer tap is odd, and the bit that its product
 /// drops cannot reach the result. The half is at most 2¹⁵·(2¹⁶ − 1) + 2¹⁴, which is below 2³¹.
 #[inline(always)]
-fn shifted_by_16<S: Simd>(lines: [i32x16<S>; TAPS]) -> i32x16<S> {
+fn shifted_by_16<V>(lines: [V; TAPS]) -> V
+where
+    V: Copy + Add<Output = V> + Add<i32, Output = V> + Mul<i32, Output = V> + Shr<u32, Output = V>,
+{
     const { assert!(TAPS_Q16[1].is_multiple_of(2) && TAPS_Q16[2].is_multiple_of(2)) };
     let outer = ((lines[0] + lines[4]) * i32::from(TAPS_Q16[0])) >> 1;
     let inner = (lines[1] + lines[3]) * i32::from(TAPS_Q16[1] / 2);

@@ -13,7 +13,6 @@ use twinproof::{Format, Frame, Plane, Sample, Spec, Values};
 
 use super::Cpu;
 use super::kernel::{Entry, Kernel};
-use super::level::vectorized;
 use super::workers::strips;
 use crate::host::PLANE_NAMES;
 use crate::host::motion::Closing;
@@ -73,7 +72,7 @@ impl<T: Sample, D: Difference> Motion<T, D> {
             .zip(earlier.chunks_mut((STRIP_ROWS + 2 * MARGIN) * width))
             .map(|(rows, earlier)| Strip { current, depth, rows, earlier, traced: traced.next() });
         self.cpu.workers.run(&mut self.scratch, jobs, |scratch, strip| {
-            vectorized!(self.cpu.isa, simd => scratch.add_sad(simd, strip));
+            scratch.add_sad(self.cpu.isa, strip);
         });
         let sad = self.scratch.iter_mut().map(Scratch::take_sad).sum();
         if self.frames < lag {

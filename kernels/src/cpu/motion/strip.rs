@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use twinproof::{Plane, Sample};
 
 use super::blur::{Difference, HALF, horizontal};
 use super::window::{Aligned, BLOCK, MARGIN, Window, margins, unpadded};
+use crate::cpu::level::{Isa, vectorized};
 use crate::cpu::prefetch::prefetch;
 
 /// Where place 0 lies in its half of a row, so that the first column starts a cache line.
@@ -43,21 +43,19 @@ impl<D: Difference> Scratch<D> {
         std::mem::take(&mut self.sad)
     }
 
-    #[inline(always)]
-    pub fn add_sad<S: Simd, T: Sample>(&mut self, simd: S, mut strip: Strip<'_, T>) {
+    pub fn add_sad<T: Sample>(&mut self, isa: Isa, mut strip: Strip<'_, T>) {
         let Plane { width, height, .. } = strip.current;
         for (place, earlier) in (strip.rows.start..).zip(strip.earlier.chunks_exact_mut(width)) {
             let current = strip.current.row(unpadded(place, height));
-            let pairs = earlier.iter_mut().zip(current);
-            for (out, (earlier, &current)) in self.differences.row_mut(place).iter_mut().zip(pairs)
-            {
-                *out = D::between(std::mem::replace(earlier, current).into(), current.into());
-            }
+            vectorized!(isa, _ => subtract(earlier, current, self.differences.row_mut(place)));
             let Some(row) = (place - strip.rows.start).checked_sub(2 * MARGIN) else { continue };
-            self.blur_columns(simd, place - 2 * MARGIN, strip.depth, current);
-            self.sad += u64::from(self.row_sad(simd, earlier));
+            vectorized!(isa, simd => self.blur_columns(simd, place - 2 * MARGIN, strip.depth, current));
+            self.sad += u64::from(vectorized!(isa, _ => self.row_sad(earlier)));
             if let Some(traced) = &mut strip.traced {
-                self.trace_row(simd, &mut traced[row * width..][..width]);
+                let [even, odd] = self.places();
+                for (x, out) in traced[row * width..][..width].iter_mut().enumerate() {
+                    *out = horizontal(even, odd, x / 2)[x % 2];
+                }
             }
         }
     }
@@ -66,6 +64,8 @@ impl<D: Difference> Scratch<D> {
     #[inline(always)]
     fn blur_columns<S: Simd, T>(&mut self, simd: S, y: usize, depth: u32, last_read: &[T]) {
         let (width, blocks) = (last_read.len(), last_read.len().div_ceil(BLOCK));
+        // A shift by a constant is cheaper.
+        let depth = if size_of::<T>() == 1 { 8 } else { depth };
         let [a, b, c, d, e] = self.differences.rows(y, blocks);
         let [even, odd] = &mut self.columns_q8;
         let even = &mut even[HALF..].as_chunks_mut().0[..blocks];
@@ -81,35 +81,40 @@ impl<D: Difference> Scratch<D> {
         }
     }
 
+    /// The even and the odd places of the padded row.
+    #[inline(always)]
+    fn places(&self) -> [&[i32]; 2] {
+        [&self.columns_q8[0][LEAD..], &self.columns_q8[1][LEAD..]]
+    }
+
     /// At most 2¹⁴ terms, each below 2¹⁶. The row after `last_read` is prefetched.
     #[inline(always)]
-    fn row_sad<S: Simd, T>(&self, simd: S, last_read: &[T]) -> u32 {
+    fn row_sad<T>(&self, last_read: &[T]) -> u32 {
         let (width, whole) = (last_read.len(), last_read.len() / BLOCK);
-        let (even, odd) = (&self.columns_q8[0][LEAD..], &self.columns_q8[1][LEAD..]);
-        let mut sums = i32x16::splat(simd, 0);
+        let [even, odd] = self.places();
+        let mut sums = [0; HALF];
+        let (even_blocks, odd_blocks) = (&even[..whole * HALF + 2], &odd[..whole * HALF + 2]);
         for i in 0..whole {
             prefetch(last_read.as_ptr(), width + i * BLOCK);
-            let halves = horizontal(simd, &even[i * HALF..], &odd[i * HALF..]);
-            sums += halves[0].abs() + halves[1].abs();
-        }
-        let mut sad = sums.reduce_sum().unsigned_abs();
-        if whole * BLOCK < width {
-            let halves = horizontal(simd, &even[whole * HALF..], &odd[whole * HALF..]);
-            for x in 0..width % BLOCK {
-                sad += halves[x % 2][x / 2].unsigned_abs();
+            let block = i * HALF..(i + 1) * HALF + 2;
+            let (even, odd) = (&even_blocks[block.clone()], &odd_blocks[block]);
+            for (pair, sum) in sums.iter_mut().enumerate() {
+                let [left, right] = horizontal(even, odd, pair);
+                *sum += left.unsigned_abs() + right.unsigned_abs();
             }
+        }
+        let mut sad = sums.iter().sum();
+        for x in whole * BLOCK..width {
+            sad += horizontal(even, odd, x / 2)[x % 2].unsigned_abs();
         }
         sad
     }
+}
 
-    #[inline(always)]
-    fn trace_row<S: Simd>(&self, simd: S, traced: &mut [i32]) {
-        let [even, odd] = &self.columns_q8;
-        for (i, block) in traced.chunks_mut(BLOCK).enumerate() {
-            let halves = horizontal(simd, &even[LEAD + i * HALF..], &odd[LEAD + i * HALF..]);
-            for (x, out) in block.iter_mut().enumerate() {
-                *out = halves[x % 2][x / 2];
-            }
-        }
+/// The differences of a row, which then replaces the earlier one.
+#[inline(always)]
+fn subtract<T: Sample, D: Difference>(earlier: &mut [T], current: &[T], out: &mut [D]) {
+    for (out, (earlier, &current)) in out.iter_mut().zip(earlier.iter_mut().zip(current)) {
+        *out = D::between(std::mem::replace(earlier, current).into(), current.into());
     }
 }
