@@ -5,6 +5,7 @@ use twinproof::trace::Trace;
 use twinproof::{Extractor, Format, Frame, Result, Spec, Values};
 
 use super::Cpu;
+use super::workers::Workers;
 use crate::host::check_frames;
 
 pub(super) struct Entry {
@@ -25,20 +26,21 @@ pub(super) trait Kernel: Send {
 /// A kernel behind the check that its frames have the right format.
 pub(super) struct Checked {
     pub format: Format,
+    pub workers: Workers,
     pub kernel: Box<dyn Kernel>,
 }
 
 impl Extractor for Checked {
     fn push(&mut self, reference: &Frame, distorted: &Frame) -> Result<()> {
         check_frames(self.format, [reference, distorted])?;
-        self.kernel.frame(reference, distorted, None);
+        self.workers.enter(|| self.kernel.frame(reference, distorted, None));
         Ok(())
     }
 
     fn push_traced(&mut self, reference: &Frame, distorted: &Frame) -> Result<Trace> {
         check_frames(self.format, [reference, distorted])?;
         let mut trace = Trace::default();
-        self.kernel.frame(reference, distorted, Some(&mut trace));
+        self.workers.enter(|| self.kernel.frame(reference, distorted, Some(&mut trace)));
         Ok(trace)
     }
 

@@ -70,7 +70,7 @@ impl Cpu {
     pub fn extractor(&self, spec: &Spec, format: Format) -> Result<Box<dyn Extractor>> {
         spec.check(format)?;
         let kernel = (entry(spec.feature())?.create)(self, spec, format);
-        Ok(Box::new(Checked { format, kernel }))
+        Ok(Box::new(Checked { format, workers: self.workers.clone(), kernel }))
     }
 
     /// Why the extractor for `spec` returns the reference's bits.

@@ -40,6 +40,15 @@ impl Workers {
         std::iter::repeat_with(new).take(self.count()).collect()
     }
 
+    /// Runs `frame` on one of the threads. Its runs then follow each other without a wait for the
+    /// caller to wake, and mostly before the other threads have gone to sleep.
+    pub fn enter(&self, frame: impl FnOnce() + Send) {
+        match &self.pool {
+            Some(pool) => pool.install(frame),
+            None => frame(),
+        }
+    }
+
     /// Does every job, each with the scratch space of the thread that takes it.
     pub fn run<W: Send, J>(
         &self,
