@@ -6,7 +6,7 @@ use super::Run;
 use super::site_log::SiteLog;
 use crate::SiteKind;
 use crate::alter::Traits;
-use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real, System, Total};
+use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real};
 
 /// Notes at `log` that `value` passed through it.
 #[inline(always)]
@@ -146,7 +146,6 @@ impl Run {
 
     // The operand's format chooses the form: `log2` of an `F32` is `log2f`.
     library_calls! {
-        log => Log;
         log2 => Log2;
         log10 => Log10;
         exp => Exp;
@@ -236,11 +235,6 @@ impl Run {
             log.alter(&mut entries);
         }
         entries
-    }
-
-    /// Hands a value of the pixel work to the closing steps.
-    pub fn close<A: System, P: Precision>(&self, x: Real<A, P>) -> Real<A::Closing, P> {
-        self.after_pixel_work(Real(A::close(Total::of(x))))
     }
 
     /// Makes a closing value that comes from integer or stored stages depend on their sites.

@@ -24,7 +24,7 @@ use twinproof::{ClipPair, Frame, Key, Result};
 pub use border::{Border, Edge};
 pub use integers::At;
 pub use plane::{Plane, each_row};
-pub use record::{Cell, Record, Recorded, Rows};
+pub use record::{Record, Recorded, Rows};
 pub use recurrence::RecursiveFilter;
 pub use row_sites::RowSites;
 pub use site_log::SiteLogs;
