@@ -7,6 +7,7 @@ use twinproof::{Result, suggest};
 
 use super::against::Against;
 use super::report_args::{OutputArgs, ReportArgs};
+use super::searches::{HuntArgs, LibmArgs};
 use super::selection::{Selection, VariationArgs, count_up_to};
 use super::shard::ShardArgs;
 use crate::study::OracleChoice;
@@ -45,6 +46,10 @@ pub enum Command {
     Score(ScoreArgs),
     /// Find the cause of each difference, by replaying the definition with sites altered
     Explain(ExplainArgs),
+    /// Search for an input on which a backend breaks its claim, and shrink it
+    Hunt(HuntArgs),
+    /// Measure math libraries, and the outputs that depend on them
+    Libm(LibmArgs),
     /// Write a fixture as a pair of Y4M files
     Fixture(FixtureArgs),
     /// Merge shards and runs from other machines, and render them again
@@ -174,7 +179,7 @@ pub enum Topic {
     Plans,
 }
 
-fn ranked_verdict(name: &str) -> Result<Verdict> {
+pub(super) fn ranked_verdict(name: &str) -> Result<Verdict> {
     let found = Verdict::RANKED.into_iter().find(|verdict| verdict.name() == name);
     found.ok_or_else(|| suggest::unknown("contract", name, Verdict::RANKED.map(Verdict::name)))
 }

@@ -27,8 +27,35 @@ pub fn note(label: &str, message: &str) {
 pub struct Progress(ProgressBar);
 
 impl Progress {
+    const WHOLE: usize = 1 << 20;
+
     pub fn new(steps: usize) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
+        Self::styled(steps, "{bar:30} {pos}/{len} {elapsed} {wide_msg}")
+    }
+
+    /// For steps of unknown number.
+    pub fn counting() -> Self {
+        Self::styled(0, "{pos} {elapsed} {wide_msg}")
+    }
+
+    /// For one piece of work that reports its shares to [`Self::advance`].
+    pub fn of_whole(label: String) -> Self {
+        let progress = Self::styled(Self::WHOLE, "{bar:30} {elapsed} {wide_msg}");
+        progress.0.set_message(label);
+        progress
+    }
+
+    pub fn advance(&self, share: f64) {
+        self.0.inc((share * Self::WHOLE as f64) as u64);
+    }
+
+    /// Hides the bar while `work` prints.
+    pub fn pause<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.suspend(work)
+    }
+
+    fn styled(steps: usize, template: &str) -> Self {
+        let style = ProgressStyle::with_template(template);
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         Self(ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear))
     }

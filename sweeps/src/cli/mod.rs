@@ -4,6 +4,7 @@ mod against;
 mod args;
 mod console;
 mod report_args;
+mod searches;
 mod selection;
 mod shard;
 mod status;
@@ -17,6 +18,7 @@ use twinproof::{Error, Result};
 pub use args::{BenchArgs, ExplainArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
 pub use console::{Progress, note, print};
 pub use report_args::{OutputArgs, ReportArgs};
+pub use searches::{HuntArgs, LibmArgs};
 pub use selection::Selection;
 pub use status::Status;
 
@@ -55,6 +57,8 @@ fn run(arguments: &[OsString]) -> Result<Status> {
         Some(Command::Report(args)) => commands::report(&args, typed),
         Some(Command::Score(args)) => commands::score(&args),
         Some(Command::Explain(args)) => commands::explain(&args),
+        Some(Command::Hunt(args)) => commands::hunt(&args),
+        Some(Command::Libm(args)) => commands::libm(&args, typed),
         Some(Command::Fixture(args)) => commands::fixture(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

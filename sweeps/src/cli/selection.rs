@@ -210,14 +210,25 @@ impl Selection {
 
     /// Starts the oracle's threads, and opens `names`, or else the default backends.
     pub fn start(&self, names: &[BackendName]) -> Result<Vec<Backend>> {
-        let threads = self.threads();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
-        pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
+        let threads = self.start_threads()?;
         let open = |name: &BackendName| Backend::open(name.clone(), threads).unless_misnamed();
         match names {
             [] => Ok(Backend::defaults(threads)),
             _ => names.iter().map(open).collect(),
         }
+    }
+
+    /// Starts the oracle's threads, and gives their number.
+    pub fn start_threads(&self) -> Result<usize> {
+        let threads = self.threads();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
+        Ok(threads)
+    }
+
+    /// The inputs, without the default ones.
+    pub fn named_inputs(&self) -> Result<Vec<Input>> {
+        if self.names_inputs() { self.inputs() } else { Ok(Vec::new()) }
     }
 
     pub fn threads(&self) -> usize {

@@ -1,13 +1,12 @@
 //! `sweep fixture`: writes fixtures as Y4M pairs, to run through something else.
 
-use std::path::Path;
-use std::{fs, io};
+use std::fs;
 
-use twinproof::{ClipPair, Error, Result, Y4mWriter};
-use twinproof_fixtures::{Fixture, groups, resolve};
+use twinproof::Result;
+use twinproof_fixtures::{groups, resolve};
 
 use crate::cli::{FixtureArgs, Status, print};
-use crate::output::{write_atomically, write_error};
+use crate::output::{write_error, write_pair};
 
 pub fn fixture(args: &FixtureArgs) -> Result<Status> {
     let mut named = Vec::new();
@@ -24,20 +23,4 @@ pub fn fixture(args: &FixtureArgs) -> Result<Status> {
         print(&format!("{}\n{}\n", paths[0].display(), paths[1].display()))?;
     }
     Ok(Status::Passed)
-}
-
-fn write_pair(fixture: &Fixture, reference: &Path, distorted: &Path) -> io::Result<()> {
-    write_atomically(reference, |reference| {
-        write_atomically(distorted, |distorted| {
-            let mut references = Y4mWriter::new(reference, fixture.format())?;
-            let mut distorteds = Y4mWriter::new(distorted, fixture.format())?;
-            let played = fixture.play(&mut |reference, distorted| {
-                let written =
-                    references.write(reference).and_then(|()| distorteds.write(distorted));
-                written.map_err(|error| Error::Failed(error.to_string()))
-            });
-            played.map_err(io::Error::other)?;
-            references.finish().and(distorteds.finish()).map(drop)
-        })
-    })
 }

@@ -3,6 +3,8 @@
 mod bench;
 mod explain;
 mod fixture;
+mod hunt;
+mod libm;
 mod list;
 mod report;
 mod score;
@@ -11,6 +13,8 @@ mod sweep;
 pub use bench::bench;
 pub use explain::explain;
 pub use fixture::fixture;
+pub use hunt::hunt;
+pub use libm::libm;
 pub use list::list;
 pub use report::report;
 pub use score::score;

@@ -40,6 +40,12 @@ impl From<Fixture> for Input {
 }
 
 impl Input {
+    /// Clips that were made in memory, and have no name.
+    pub fn held(clips: MemoryPair) -> Self {
+        let frames = clips.frames().len();
+        Self { name: String::new(), frames, clips: Arc::new(clips), paths: None }
+    }
+
     /// The reference and distorted files, unless it is a fixture.
     pub fn paths(&self) -> Option<&[String; 2]> {
         self.paths.as_ref()

@@ -1,10 +1,12 @@
 //! The files that a run writes.
 
 mod atomic;
+mod clips;
 mod folder;
 mod fragments;
 mod journal;
 mod junit;
+mod libm;
 mod tables;
 
 use std::io::{self, Write};
@@ -12,9 +14,11 @@ use std::io::{self, Write};
 use twinproof::Result;
 
 pub use atomic::{check_writable, write_atomically, write_error};
+pub use clips::write_pair;
 pub use folder::Folder;
 pub use fragments::{gate_backend, is_exact_twin};
 pub use journal::Journal;
+pub use libm::write_census;
 pub use tables::inert;
 
 use crate::record::{Manifest, Run, STUDIES};
@@ -30,7 +34,10 @@ pub const REPORT_MD: &str = "report.md";
 pub const REPORT_HTML: &str = "report.html";
 
 /// The files whose names are known before a run, besides `run.json`.
-const FIXED_NAMES: [&str; 9] = [
+const FIXED_NAMES: [&str; 12] = [
+    libm::CENSUS_CSV,
+    libm::SITES_CSV,
+    libm::SHIFTS_CSV,
     CELLS_CSV,
     VALUES_CSV,
     VALUES_PARQUET,

@@ -7,6 +7,7 @@ mod details;
 mod document;
 mod html;
 mod index;
+mod libm;
 mod markdown;
 mod model;
 mod plots;
@@ -21,6 +22,7 @@ use twinproof::{Feature, Result};
 
 pub use causes::{heat_map_path, heat_map_svg};
 pub use index::index;
+pub use libm::{libm_document, libm_summary};
 pub use terminal::summary;
 pub use topics::topic_names;
 

@@ -90,13 +90,7 @@ impl Findings {
         if self.tier.is_none() {
             return Placement::NoOracle;
         }
-        let enclosure = self.position(name, frame).and_then(|at| self.terms[at].enclosure);
-        let Some(enclosure) = enclosure else { return Placement::Unbounded };
-        match (enclosure.error(value), enclosure.bound()) {
-            (_, bound) if enclosure.admits(value) => Placement::Inside { bound },
-            (Some(error), bound) if bound.is_finite() => Placement::Outside { error, bound },
-            _ => Placement::Unbounded,
-        }
+        Placement::of(value, self.position(name, frame).and_then(|at| self.terms[at].enclosure))
     }
 
     fn of_reference(reference: &Evaluation, frames: usize) -> Self {

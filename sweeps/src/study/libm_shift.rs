@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use twinproof::{Feature, Result};
+use twinproof::{Feature, Result, Spec};
 use twinproof_oracles::{Evaluation, Library, SiteKind};
 
 use super::findings::TermRecord;
@@ -25,11 +25,8 @@ pub fn measure(
         term.libm_shift = shifts.get(&(term.name.as_str(), term.frame)).copied();
     }
 
-    // Upstream's SpEED calls log2 and stores a float, which hides the library. The fork calls log2f.
-    let is_speed = matches!(replays.spec.feature(), Feature::SpeedChroma | Feature::SpeedTemporal);
-    let log2 = reference.sites.iter().filter(|site| site.kind == SiteKind::Libm("log2"));
-    let sites: Vec<String> = log2.map(|site| site.name.to_owned()).collect();
-    if !is_speed || sites.is_empty() {
+    let sites = binary32_sites(replays.spec, reference);
+    if sites.is_empty() {
         return Ok(());
     }
     let mut narrowed = |library| {
@@ -43,6 +40,15 @@ pub fn measure(
         term.log2f_shift = shifts.get(&(term.name.as_str(), term.frame)).copied();
     }
     Ok(())
+}
+
+/// Upstream's SpEED calls log2 and stores a float, which hides the library. The fork calls log2f at
+/// these sites.
+pub fn binary32_sites(spec: &Spec, reference: &Evaluation) -> Vec<String> {
+    let is_speed = matches!(spec.feature(), Feature::SpeedChroma | Feature::SpeedTemporal);
+    let log2 =
+        reference.sites.iter().filter(|site| is_speed && site.kind == SiteKind::Libm("log2"));
+    log2.map(|site| site.name.to_owned()).collect()
 }
 
 type ByTerm<'a> = HashMap<(&'a str, Option<usize>), f64>;

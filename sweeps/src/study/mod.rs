@@ -15,6 +15,7 @@ use twinproof_fixtures::Fixture;
 pub use cache::Cache;
 pub use cell::Cell;
 pub use findings::{Findings, TermRecord};
+pub use libm_shift::binary32_sites;
 pub use oracle::OracleChoice;
 
 use crate::backend::{Backend, Engine, Twins};

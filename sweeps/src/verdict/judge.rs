@@ -3,6 +3,7 @@
 
 use twinproof::claim::Claim;
 use twinproof::{Error, Values};
+use twinproof_oracles::Enclosure;
 
 use super::claim::{Review, review};
 use super::compare::{Comparison, Difference, compare};
@@ -35,6 +36,18 @@ pub enum Placement {
     Outside { error: f64, bound: f64 },
     Unbounded,
     NoOracle,
+}
+
+impl Placement {
+    /// Places `value` against a term's oracle and bound, if it has them.
+    pub fn of(value: f64, enclosure: Option<Enclosure>) -> Self {
+        let Some(enclosure) = enclosure else { return Self::Unbounded };
+        match (enclosure.error(value), enclosure.bound()) {
+            (_, bound) if enclosure.admits(value) => Self::Inside { bound },
+            (Some(error), bound) if bound.is_finite() => Self::Outside { error, bound },
+            _ => Self::Unbounded,
+        }
+    }
 }
 
 /// A verdict, with its reason and its measurements.

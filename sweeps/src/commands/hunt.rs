@@ -1,0 +1,175 @@
+//! `sweep hunt`: shares a budget among the features' hunts, and reports what they found.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use twinproof::{Error, MemoryPair, Result, Spec};
+
+use crate::backend::Backend;
+use crate::cli::{HuntArgs, Progress, Status, note, print};
+use crate::hunt::{Case, Hunt, Pins, Referee, Settings, Summary};
+use crate::output::{check_writable, write_error};
+use crate::text;
+
+/// Raised when a field of `--json` changes its meaning or goes.
+const FORMAT_VERSION: u32 = 1;
+const DEFAULT_BUDGET_SECONDS: u64 = 40;
+/// A case that is found late may be shrunk for this long past the budget.
+const GRACE: Duration = Duration::from_secs(15);
+/// A given input is held in memory, several times over while it shrinks.
+const MOST_GIVEN_BYTES: usize = 512 << 20;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    format_version: u32,
+    seed: u64,
+    cases: &'a [Case],
+    features: Vec<Summary<'a>>,
+}
+
+pub fn hunt(args: &HuntArgs) -> Result<Status> {
+    let selection = &args.selection;
+    let (specs, names) = (selection.specs()?, selection.backend_names()?);
+    let given = given_inputs(args)?;
+    let mut backends = selection.start(&names)?;
+    let baseline = args.against.join(&mut backends, selection.threads())?.map(|found| found.index);
+    let (referees, mut is_skipped) = referees(args, &backends, baseline)?;
+    let writable =
+        std::fs::create_dir_all(&args.out).and_then(|()| check_writable(&args.out.join("case")));
+    writable.map_err(|error| write_error(&args.out, error))?;
+
+    let seconds = args.budget.or(args.trials.is_none().then_some(DEFAULT_BUDGET_SECONDS));
+    let end = seconds.and_then(|seconds| Instant::now().checked_add(Duration::from_secs(seconds)));
+    let variation = selection.variation();
+    let settings = Settings {
+        seed: variation.seed.unwrap_or(0),
+        pins: Pins { variation, depth: args.depth, options: args.fixed_options },
+        given: &given,
+        most_cases: args.cases,
+        deadline: end.and_then(|end| end.checked_add(GRACE)),
+        folder: &args.out,
+    };
+    let mut hunts: Vec<_> =
+        specs.iter().map(|spec| Hunt::new(spec, &referees, &settings)).collect();
+    let (cases, refusals) = run(&mut hunts, &specs, args, end)?;
+
+    let mut untested = Vec::new();
+    for ((hunt, spec), refusal) in hunts.iter().zip(&specs).zip(&refusals) {
+        for (backend, excuse) in hunt.untested() {
+            let excuse = excuse.or(refusal.as_ref());
+            is_skipped |= !matches!(excuse, Some(Error::Refused(_)));
+            let why = excuse.map_or("the budget ran out".to_owned(), Error::to_string);
+            untested.push(format!("{spec} on {backend}: {why}"));
+        }
+    }
+    if !is_skipped && untested.len() == specs.len() * referees.len() {
+        return Err(Error::Refused(format!("no trial could run: {}", untested[0])));
+    }
+    untested.iter().for_each(|line| note("not hunted", line));
+    let features = hunts.iter().filter(|hunt| hunt.trials() > 0).map(Hunt::summary).collect();
+    let report =
+        Report { format_version: FORMAT_VERSION, seed: settings.seed, cases: &cases, features };
+    print(&match args.json {
+        true => {
+            serde_json::to_string_pretty(&report).map_err(|e| Error::Failed(e.to_string()))? + "\n"
+        }
+        false => {
+            let summaries: String = report.features.iter().map(Summary::for_terminal).collect();
+            let trials = text::count(hunts.iter().map(Hunt::trials).sum(), "trial");
+            format!(
+                "{summaries}{} in {trials} from seed {}.\n",
+                text::count(cases.len(), "case"),
+                report.seed
+            )
+        }
+    })?;
+    Ok(match cases.len() {
+        1.. => Status::Broken,
+        _ if is_skipped && !args.allow_skip => Status::Skipped,
+        _ => Status::Passed,
+    })
+}
+
+/// Steps the hunt that has had the least. Gives the cases, and why a feature had no trial to make.
+fn run(
+    hunts: &mut [Hunt],
+    specs: &[Spec],
+    args: &HuntArgs,
+    end: Option<Instant>,
+) -> Result<(Vec<Case>, Vec<Option<Error>>)> {
+    let (mut cases, mut refusals) = (Vec::new(), vec![None; hunts.len()]);
+    let mut spent = vec![Duration::ZERO; hunts.len()];
+    let progress = Progress::counting();
+    while end.is_none_or(|end| Instant::now() < end) {
+        let is_due = |&index: &usize| {
+            let hunt = &hunts[index];
+            hunt.is_open()
+                && refusals[index].is_none()
+                && args.trials.is_none_or(|most| hunt.trials() < most)
+        };
+        // Without a time limit the clock must not decide even the order.
+        let Some(index) =
+            (0..hunts.len()).filter(is_due).min_by_key(|&index| end.map(|_| spent[index]))
+        else {
+            break;
+        };
+        let (start, label) = (
+            Instant::now(),
+            format!("{}, {} so far", specs[index], text::count(cases.len(), "case")),
+        );
+        match progress.step(label, || hunts[index].step()) {
+            Ok(found) => {
+                for case in found.iter().filter(|_| !args.json) {
+                    progress.pause(|| print(&case.for_terminal()))?;
+                }
+                cases.extend(found);
+            }
+            Err(refusal @ Error::Refused(_)) => refusals[index] = Some(refusal),
+            Err(error) => return Err(error),
+        }
+        spent[index] += start.elapsed();
+    }
+    Ok((cases, refusals))
+}
+
+/// A referee for each backend that can run here, and whether some cannot.
+fn referees<'a>(
+    args: &HuntArgs,
+    backends: &'a [Backend],
+    baseline: Option<usize>,
+) -> Result<(Vec<Referee<'a>>, bool)> {
+    let (mut referees, mut is_skipped) = (Vec::new(), false);
+    for (index, backend) in backends.iter().enumerate() {
+        match &backend.engine {
+            _ if backend.outside().is_some_and(|outside| outside.log().is_some()) => {
+                return Err(Error::Usage(
+                    "a hunt needs a backend that can run, and a log cannot".to_owned(),
+                ));
+            }
+            Err(Error::Unavailable(why)) if Some(index) != baseline => {
+                note("skipped", &format!("{}: {why}", backend.name));
+                is_skipped = true;
+            }
+            Err(error) => return Err(error.clone()),
+            Ok(_) if Some(index) == baseline => {}
+            Ok(_) => {
+                let baseline = baseline.map(|index| &backends[index]);
+                referees.push(Referee { backend, baseline, required: args.require });
+            }
+        }
+    }
+    Ok((referees, is_skipped))
+}
+
+fn given_inputs(args: &HuntArgs) -> Result<Vec<MemoryPair>> {
+    let inputs = args.selection.named_inputs()?;
+    if inputs.iter().fold(0, |bytes: usize, input| bytes.saturating_add(input.bytes()))
+        > MOST_GIVEN_BYTES
+    {
+        let limit = MOST_GIVEN_BYTES >> 20;
+        return Err(Error::Usage(format!(
+            "a hunt holds at most {limit} MiB of given clips: use --frames"
+        )));
+    }
+    inputs.iter().map(|input| MemoryPair::load(&*input.clips)).collect()
+}
