@@ -40,6 +40,8 @@ const WIDE_FRAMES: usize = 6;
 const CROP_FRAMES: usize = 3;
 /// No rounding of the reference's kind puts a twin this many bounds from the oracle.
 const GROSS_BOUNDS: f64 = 16.0;
+/// Nor does one often move a value by this share of itself. Both only order the search.
+const GROSS_SHARE: f64 = 1e-5;
 
 /// The oracle and the bound of an output, by key and frame.
 pub type Oracle<'a> = &'a dyn Fn(&str, Option<usize>) -> Option<Enclosure>;
@@ -152,7 +154,9 @@ fn of_scores(
         return Ok(explanation);
     };
 
-    let is_gross = gap.bound.is_some_and(|bound| gap.size > GROSS_BOUNDS * bound);
+    let is_gross = gap.size
+        > (GROSS_BOUNDS * gap.bound.unwrap_or(f64::INFINITY))
+            .min(GROSS_SHARE * gap.reference.abs());
     let frames = NARROW_WORK / (clips.format().plane_area(0) * reference.sites.len().max(1));
     let wide = whole.around_worst(WIDE_FRAMES)?;
     let narrow = if frames < WIDE_FRAMES { whole.around_worst(frames)? } else { None };

@@ -21,6 +21,8 @@ struct Entry<'a> {
     mirrored: bool,
     own: f64,
     precision: Option<u32>,
+    /// The sign of its nudge.
+    sense: f64,
 }
 
 impl Entry<'_> {
@@ -35,7 +37,7 @@ impl Entry<'_> {
     fn nudged(&self) -> f64 {
         let least = if self.precision.is_none() { 1.0 } else { 0.0 };
         let size = if self.own == 0.0 { 1.0 } else { self.own.abs() };
-        self.stored(self.own + (size * NUDGE).max(least))
+        self.stored(self.own + self.sense * (size * NUDGE).max(least))
     }
 
     fn step(&self, value: f64, fitted_bits: f64) -> Step {
@@ -106,6 +108,7 @@ fn entries(sites: &[SurveyedSite]) -> Vec<Entry<'_>> {
                     mirrored: false,
                     own,
                     precision: *precision,
+                    sense: 1.0,
                 };
                 all.push(entry);
                 all.extend(
@@ -131,8 +134,12 @@ pub fn solve(probe: &Probe, sites: &[SurveyedSite], base: &[Alteration]) -> (Vec
         along.is_finite().then(|| (along, 1.0 - along * dot(&gap, &effect) / dot(&gap, &gap)))
     };
 
-    let nudged: Vec<_> = entries.iter().map(|entry| with(entry, entry.nudged())).collect();
-    let outcomes = entries.iter().zip(probe.outcomes(&nudged));
+    // Integer taps that no longer sum to one act very differently above and below.
+    let integers = entries.iter().filter(|entry| entry.precision.is_none());
+    let lowered = integers.clone().map(|entry| Entry { sense: -1.0, ..*entry });
+    let both_ways: Vec<_> = entries.iter().copied().chain(lowered).collect();
+    let nudged: Vec<_> = both_ways.iter().map(|entry| with(entry, entry.nudged())).collect();
+    let outcomes = both_ways.iter().zip(probe.outcomes(&nudged));
     let mut fits: Vec<_> =
         outcomes.filter_map(|(entry, outcome)| Some((entry, project(&outcome?)?))).collect();
     fits.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
@@ -155,7 +162,6 @@ pub fn solve(probe: &Probe, sites: &[SurveyedSite], base: &[Alteration]) -> (Vec
         steps.extend(entry.plausible(estimate));
     }
     // An integer that is off by one moves the outputs by noise, which has no direction.
-    let integers = entries.iter().filter(|entry| entry.precision.is_none());
     steps.extend(integers.flat_map(|entry| [-1.0, 1.0].map(|by| entry.step(entry.own + by, 1.0))));
     let choice = (entries.len().max(1) as f64).log2();
     steps.iter_mut().for_each(|step| step.fitted_bits += choice);

@@ -33,6 +33,9 @@ const STAGES: [(Stage, u32); 7] = [
     (Stage::Deferred, 21),
     (Stage::Pairs, 22),
 ];
+/// The same where the gap is too large for rounding errors, and a constant is likelier.
+const GROSS_STAGES: [(Stage, u32); 7] =
+    [STAGES[0], STAGES[1], (Stage::Constants, 10), STAGES[2], STAGES[4], STAGES[5], STAGES[6]];
 const LONGEST_WAIT: u32 = 45;
 /// The surplus of a step that has clearly brought the twin nearer.
 pub const CLEAR_BITS: f64 = 8.0;
@@ -115,7 +118,7 @@ impl<'a> Search<'a> {
                 search.was_cut_short = !search.is_decided;
                 break;
             }
-            let stage = STAGES[search.nodes[at].done].0;
+            let stage = search.stages()[search.nodes[at].done].0;
             search.nodes[at].done += 1;
             search.work(at, stage);
         }
@@ -133,6 +136,10 @@ impl<'a> Search<'a> {
         self.nodes[1..].iter().map(|node| &node.steps[..])
     }
 
+    fn stages(&self) -> &'static [(Stage, u32)] {
+        if self.hints.is_gross { &GROSS_STAGES } else { &STAGES }
+    }
+
     fn is_over(&self) -> bool {
         self.meter.is_spent() || self.found_at.is_some_and(|found| self.meter.has_lingered(found))
     }
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
     /// After a match, only the single steps that might rival it are left to try.
     fn next_node(&self) -> Option<usize> {
         let waits = self.nodes.iter().enumerate().filter_map(|(at, node)| {
-            let wait = node.wait + STAGES.get(node.done)?.1;
+            let wait = node.wait + self.stages().get(node.done)?.1;
             let is_wanted = self.matches.is_empty() || (at == 0 && self.wants_matches());
             (is_wanted && wait <= LONGEST_WAIT).then_some((wait, at))
         });
