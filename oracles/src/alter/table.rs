@@ -29,6 +29,7 @@ macro_rules! with_entries {
 }
 
 /// `table`, if it is a vector of numbers.
+#[expect(clippy::unnecessary_cast, reason = "one of the entry types is f64")]
 pub fn read_table(table: &dyn Any) -> Option<Table> {
     with_entries!(table.downcast_ref, |entries, precision| {
         return Some(Table { entries: entries.iter().map(|&x| x as f64).collect(), precision });
@@ -37,6 +38,7 @@ pub fn read_table(table: &dyn Any) -> Option<Table> {
 }
 
 /// Applies `change` to its site's `ordinal`-th table, and says whether that was meant.
+#[expect(clippy::unnecessary_cast, reason = "one of the entry types is f64")]
 pub fn alter_table(table: &mut dyn Any, ordinal: usize, change: &Change) -> bool {
     with_entries!(table.downcast_mut, |entries, _| {
         let last = entries.len().saturating_sub(1);
