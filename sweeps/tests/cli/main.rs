@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod explain;
+mod fuzz;
 mod gpus;
 mod outside;
 mod planted;
