@@ -10,6 +10,7 @@ use crate::explain::step::{Step, Tier};
 const LONGEST_TABLE: usize = 128;
 /// The relative size of a nudge: far above the rounding noise, and still nearly linear.
 const NUDGE: f64 = 1.0 / 512.0;
+const NARROWING: [usize; 2] = [32, 16];
 const FOLLOWED: usize = 6;
 const SECANT_STEPS: usize = 5;
 
@@ -122,7 +123,11 @@ fn entries(sites: &[SurveyedSite]) -> Vec<Entry<'_>> {
 }
 
 /// Steps that change one entry so as to bring `base` near the twin, and the number of entries.
-pub fn solve(probe: &Probe, sites: &[SurveyedSite], base: &[Alteration]) -> (Vec<Step>, usize) {
+pub fn solve<'a>(
+    probe: &Probe,
+    sites: &'a [SurveyedSite],
+    base: &[Alteration],
+) -> (Vec<Step>, usize) {
     let (entries, twin) = (entries(sites), probe.twin());
     let Some(start) = probe.outcome(base) else { return (Vec::new(), 0) };
     let with = |entry: &Entry, value| [base, &entry.step(value, 0.0).alterations].concat();
@@ -138,19 +143,33 @@ pub fn solve(probe: &Probe, sites: &[SurveyedSite], base: &[Alteration]) -> (Vec
     let integers = entries.iter().filter(|entry| entry.precision.is_none());
     let lowered = integers.clone().map(|entry| Entry { sense: -1.0, ..*entry });
     let both_ways: Vec<_> = entries.iter().copied().chain(lowered).collect();
-    let nudged: Vec<_> = both_ways.iter().map(|entry| with(entry, entry.nudged())).collect();
-    let outcomes = both_ways.iter().zip(probe.outcomes(&nudged));
-    let mut fits: Vec<_> =
-        outcomes.filter_map(|(entry, outcome)| Some((entry, project(&outcome?)?))).collect();
-    fits.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
+    // Each entry with a better estimate than the one given, those that point at the twin first.
+    let improved = |estimates: Vec<(Entry<'a>, f64)>| -> Vec<(Entry<'a>, f64)> {
+        let sets: Vec<_> =
+            estimates.iter().map(|(entry, x)| with(entry, entry.stored(*x))).collect();
+        let fits =
+            estimates.into_iter().zip(probe.outcomes(&sets)).filter_map(|((entry, x), outcome)| {
+                let (along, misfit) = project(&outcome?)?;
+                Some((misfit, entry, entry.own + along * (entry.stored(x) - entry.own)))
+            });
+        let mut fits: Vec<_> = fits.collect();
+        fits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        fits.into_iter().map(|(_, entry, estimate)| (entry, estimate)).collect()
+    };
+    let mut estimates =
+        improved(both_ways.into_iter().map(|entry| (entry, entry.nudged())).collect());
+    // The taps of one filter all point much the same way, until they are tried at full size.
+    for kept in NARROWING {
+        estimates.truncate(kept);
+        estimates = improved(estimates);
+    }
 
     let mut steps = Vec::new();
-    for &(entry, (along, _)) in fits.iter().take(FOLLOWED) {
-        let mut estimate = entry.own + along * (entry.nudged() - entry.own);
+    for (entry, mut estimate) in estimates.into_iter().take(FOLLOWED) {
         let mut earlier = (entry.own, start.clone());
         for _ in 0..SECANT_STEPS {
             let value = entry.stored(estimate);
-            let Some(Some(outcome)) = probe.outcomes(&[with(entry, value)]).pop() else { break };
+            let Some(Some(outcome)) = probe.outcomes(&[with(&entry, value)]).pop() else { break };
             let effect = probe.differences(&outcome, &earlier.1);
             let along = dot(&probe.differences(&twin, &outcome), &effect) / dot(&effect, &effect);
             if !along.is_finite() {
