@@ -2,9 +2,10 @@
 //!
 //! `pyramid` makes each scale's 10-bit picture and its mask of flat areas. `histogram` counts the
 //! masked pixels of each level in a sliding window, `contrast` scores each pixel from those
-//! counts, and `pool` sums the largest scores.
+//! counts, and `pool` sums the largest scores. `find` does that in order where the sum rounds.
 
 mod contrast;
+mod find;
 mod histogram;
 mod layer;
 mod pool;
@@ -140,7 +141,9 @@ impl Clip {
                 let name = |term| format!("{}{term}_scale{scale}", self.view.term_prefix);
                 trace.integers(name("levels"), width, layer.raster().map(|pixel| pixel & LEVEL));
                 trace.integers(name("mask"), width, layer.raster().map(|p| p & UNMASKED == 0));
-                trace.reals(name("c_values"), width, self.pool.plane(parts, area).iter().copied());
+                let mut plane = vec![0.0; area];
+                parts.iter().for_each(|part| part.sparse.scatter(&mut plane));
+                trace.reals(name("c_values"), width, plane);
             }
             self.pool.top_sum(cpu, parts, area, self.view.top_count(scale))
         });

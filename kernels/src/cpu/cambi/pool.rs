@@ -9,10 +9,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::contrast::Sparse;
+use super::find::Plane;
 use super::layer::MAX_LANES;
 use crate::cpu::Cpu;
 use crate::cpu::level::vectorized;
-use crate::host::cambi::{ordered_top_sum, sum_is_exact};
+use crate::host::cambi::sum_is_exact;
 
 const SAMPLES: usize = 4096;
 /// Four standard deviations of a rank in the sample, at the widest.
@@ -59,14 +60,19 @@ impl Part {
 }
 
 pub struct Pool {
-    /// The sample, the values inside the bracket, or a whole plane.
+    /// The sample, or the values inside the bracket.
     values: Vec<f32>,
+    plane: Plane,
     idle: Vec<()>,
 }
 
 impl Pool {
     pub fn new(cpu: &Cpu, largest_area: usize) -> Self {
-        Self { values: Vec::with_capacity(largest_area), idle: cpu.workers.scratch(|| ()) }
+        Self {
+            values: Vec::with_capacity(largest_area),
+            plane: Plane::new(largest_area),
+            idle: cpu.workers.scratch(|| ()),
+        }
     }
 
     /// The reference's sum of the `count` largest values of a plane of `area`.
@@ -83,15 +89,15 @@ impl Pool {
                     .expect("more values are above 0 than are pooled")
             }
         };
-        if sum_is_exact(sum, least) { sum } else { ordered_top_sum(self.plane(parts, area), count) }
-    }
-
-    /// All the values, in raster order.
-    pub fn plane(&mut self, parts: &[Part], area: usize) -> &mut [f32] {
-        self.values.clear();
-        self.values.resize(area, 0.0);
-        parts.iter().for_each(|part| part.sparse.scatter(&mut self.values));
-        &mut self.values
+        if sum_is_exact(sum, least) {
+            return sum;
+        }
+        vectorized!(cpu.isa, simd => {
+            for part in parts.iter() {
+                self.plane.write(simd, &part.sparse);
+            }
+            self.plane.take_top_sum(simd, area, count)
+        })
     }
 
     fn bracket(&mut self, parts: &[Part], count: usize) -> [f32; 2] {
@@ -144,10 +150,15 @@ fn descending_nth(values: &mut [f32], n: usize) -> Option<f32> {
 mod tests {
     use super::*;
 
+    fn lanes<S: Simd>(_: S) -> usize {
+        S::i16s::LEN
+    }
+
     fn top_sum(values: &[f32], count: usize) -> f64 {
         let cpu = Cpu::best().unwrap();
         let mut part = Part::new(0..1, values.len());
-        part.sparse.positions.push(0);
+        let lanes = vectorized!(cpu.isa, simd => lanes(simd));
+        part.sparse.positions.extend((0..values.len() as u32).step_by(lanes));
         part.sparse.values.extend(values);
         part.sparse.nonzero = values.len();
         Pool::new(&cpu, values.len()).top_sum(&cpu, &mut [part], values.len(), count)

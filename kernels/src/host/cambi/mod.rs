@@ -7,7 +7,7 @@ use twinproof::{Format, Spec, Values};
 
 use super::scores::Scores;
 use super::{greater, lesser, libm};
-pub use pooling::{ordered_top_sum, sum_is_exact};
+pub use pooling::{find_with, sum_is_exact};
 
 pub const SCALES: usize = 5;
 

@@ -1,25 +1,36 @@
 //! The sum of a scale's largest banding values, which the reference takes in binary64.
 
+use std::ops::Range;
+
 /// Whether `sum`, of binary32 terms that are each 0 or at least `least`, is free of rounding in
 /// every order. It may itself have been taken in any order.
 ///
 /// With 2ᵉ ≤ `least`, each term is a multiple of 2ᵉ⁻²³, so sums are exact up to 2ᵉ⁺³⁰. No term is
 /// negative, so a partial sum past that limit would have left the total at the limit or above.
 /// A banding value that is not 0 is at least ½, which makes the limit at least 2²⁹.
+#[inline]
 pub fn sum_is_exact(sum: f64, least: f32) -> bool {
     const EXPONENT: u32 = 0xff << 23;
     let binade = f32::from_bits(least.max(0.5).to_bits() & EXPONENT);
     sum < f64::from(binade) * f64::from(1 << 30)
 }
 
-/// The sum of the `count` largest of a plane's values, in the order that the reference leaves them
-/// in: that of Hoare's FIND for position `count`, descending, from raster order.
-pub fn ordered_top_sum(values: &mut [f32], count: usize) -> f64 {
+/// Moves the `count` largest of a plane's values to its start, in the order that the reference sums
+/// them in: that of Hoare's FIND for position `count`, descending, from raster order.
+///
+/// `begin_round` is given the values, a round's range and its pivot. It may make the round's first
+/// swaps, and returns the range that neither scan has passed, which must not be empty.
+#[inline(always)]
+pub fn find_with(
+    values: &mut [f32],
+    count: usize,
+    mut begin_round: impl FnMut(&mut [f32], Range<usize>, f32) -> Range<usize>,
+) {
     let mut open = 0..values.len();
     while open.len() > 1 && open.contains(&count) {
         let pivot = values[count];
         // All before `front` are at least the pivot, and all from `back` at most.
-        let (mut front, mut back) = (open.start, open.end);
+        let Range { start: mut front, end: mut back } = begin_round(values, open.clone(), pivot);
         while front < back {
             front += values[front..].iter().take_while(|&&value| value > pivot).count();
             back -= values[..back].iter().rev().take_while(|&&value| value < pivot).count();
@@ -29,13 +40,16 @@ pub fn ordered_top_sum(values: &mut [f32], count: usize) -> f64 {
             }
         }
         if back <= count {
+            // No value is negative, so after a pivot of 0 only zeros are left to move.
+            if pivot == 0.0 {
+                return;
+            }
             open.start = front;
         }
         if count < front {
             open.end = back;
         }
     }
-    values[..count].iter().fold(0.0, |sum, &value| sum + f64::from(value))
 }
 
 #[cfg(test)]
@@ -56,8 +70,10 @@ mod tests {
             let mut sorted = values;
             sorted.sort_by(|a, b| b.total_cmp(a));
             for count in 1..=6 {
-                let expected = f64::from(sorted[..count].iter().sum::<f32>());
-                assert_eq!(ordered_top_sum(&mut values.clone(), count), expected, "{values:?}");
+                let mut found = values;
+                find_with(&mut found, count, |_, open, _| open);
+                found[..count].sort_by(|a, b| b.total_cmp(a));
+                assert_eq!(found[..count], sorted[..count], "{values:?}");
             }
         }
     }

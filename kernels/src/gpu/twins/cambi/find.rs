@@ -14,7 +14,7 @@ pub const PARTITION: Source = Source {
 /// As in `partition.h`.
 const CHUNK: usize = 2048;
 
-/// [`crate::host::cambi::ordered_top_sum`] on the device. The host only steers the rounds.
+/// [`crate::host::cambi::find_with`] on the device. The host only steers the rounds.
 pub struct Finder {
     count_stops: Kernel,
     list_stops: Kernel,
