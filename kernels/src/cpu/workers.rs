@@ -49,6 +49,14 @@ impl Workers {
         }
     }
 
+    /// Runs both, side by side if there are threads. Each may start runs of its own.
+    pub fn join(&self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+        match &self.pool {
+            Some(pool) => pool.join(first, second),
+            None => (first(), second()),
+        };
+    }
+
     /// Does every job, each with the scratch space of the thread that takes it.
     pub fn run<W: Send, J>(
         &self,

@@ -76,7 +76,8 @@ struct Clip {
     blank: Layer,
     scratch: Vec<pyramid::Scratch>,
     histograms: Vec<Histogram>,
-    pool: Pool,
+    /// For the first scale, and for the others.
+    pools: [Pool; 2],
 }
 
 impl Clip {
@@ -85,7 +86,8 @@ impl Clip {
         let layers: Vec<_> = (0..first + SCALES).map(|at| Layer::new(view.size(at))).collect();
         let (finest, brightest) = (&layers[first], *contrast.counted.end());
         // Each part fills and empties a window, so there are only enough to balance the threads.
-        let part_rows = finest.height.div_ceil(3 * cpu.workers.count() - 2).max(view.window);
+        let part_count = if cpu.workers.count() == 1 { 1 } else { 3 * cpu.workers.count() };
+        let part_rows = finest.height.div_ceil(part_count).max(view.window);
         let parts = std::array::from_fn(|scale| {
             let layer = &layers[first + scale];
             strips(layer.height, part_rows).map(|rows| Part::new(rows, layer.stride)).collect()
@@ -97,7 +99,8 @@ impl Clip {
             histograms: cpu
                 .workers
                 .scratch(|| Histogram::new(finest.stride, brightest, view.window)),
-            pool: Pool::new(cpu, finest.width * finest.height),
+            pools: [finest, &layers[first + 1]]
+                .map(|layer| Pool::new(cpu, layer.width * layer.height)),
             layers,
             view,
         }
@@ -126,27 +129,50 @@ impl Clip {
     }
 
     fn score(&mut self, cpu: &Cpu, contrast: &Contrast, mut trace: Option<&mut Trace>) -> f64 {
-        let layers = &self.layers[self.layers.len() - SCALES..];
-        let jobs = (layers.iter().zip(&mut self.parts))
-            .flat_map(|(layer, parts)| parts.iter_mut().map(move |part| (layer, part)));
-        cpu.workers.run(&mut self.histograms, jobs, |histogram, (layer, part)| {
-            let (rows, window) = (part.rows.clone(), (histogram, self.blank.row(0)));
-            vectorized!(cpu.isa, simd => contrast.of_strip(simd, layer, rows, window, &mut part.sparse));
-        });
+        let (view, layers) = (&self.view, &self.layers[self.layers.len() - SCALES..]);
+        let mut rate = |layers: &[Layer], parts: &mut [Vec<Part>]| {
+            let jobs = (layers.iter().zip(parts))
+                .flat_map(|(layer, parts)| parts.iter_mut().map(move |part| (layer, part)));
+            cpu.workers.run(&mut self.histograms, jobs, |histogram, (layer, part)| {
+                let (rows, window) = (part.rows.clone(), (histogram, self.blank.row(0)));
+                vectorized!(cpu.isa, simd => contrast.of_strip(simd, layer, rows, window, &mut part.sparse));
+            });
+        };
+        let top_sum = |pool: &mut Pool, scale: usize, parts: &mut [Part]| {
+            let area = layers[scale].width * layers[scale].height;
+            pool.top_sum(cpu, parts, area, view.top_count(scale))
+        };
 
-        let top_sums = std::array::from_fn(|scale| {
-            let (layer, parts) = (&layers[scale], &mut self.parts[scale]);
-            let (width, area) = (layer.width, layer.width * layer.height);
-            if let Some(trace) = &mut trace {
-                let name = |term| format!("{}{term}_scale{scale}", self.view.term_prefix);
-                trace.integers(name("levels"), width, layer.raster().map(|pixel| pixel & LEVEL));
-                trace.integers(name("mask"), width, layer.raster().map(|p| p & UNMASKED == 0));
-                let mut plane = vec![0.0; area];
-                parts.iter().for_each(|part| part.sparse.scatter(&mut plane));
-                trace.reals(name("c_values"), width, plane);
-            }
-            self.pool.top_sum(cpu, parts, area, self.view.top_count(scale))
-        });
-        self.view.score(top_sums, trace)
+        // Pooling is mostly sequential, so that of the largest scale runs beside the other scales.
+        let mut top_sums = [0.0; SCALES];
+        let [first_sum, later_sums @ ..] = &mut top_sums;
+        let [first_pool, later_pool] = &mut self.pools;
+        let (first_parts, later_parts) = self.parts.split_at_mut(1);
+        rate(&layers[..1], first_parts);
+        cpu.workers.join(
+            || *first_sum = top_sum(first_pool, 0, &mut first_parts[0]),
+            || {
+                rate(&layers[1..], later_parts);
+                for ((scale, parts), sum) in (1..).zip(later_parts).zip(later_sums) {
+                    *sum = top_sum(later_pool, scale, parts);
+                }
+            },
+        );
+        if let Some(trace) = &mut trace {
+            self.record(trace);
+        }
+        view.score(top_sums, trace)
+    }
+
+    fn record(&self, trace: &mut Trace) {
+        let layers = &self.layers[self.layers.len() - SCALES..];
+        for (scale, (layer, parts)) in layers.iter().zip(&self.parts).enumerate() {
+            let (width, mut values) = (layer.width, vec![0.0; layer.width * layer.height]);
+            parts.iter().for_each(|part| part.sparse.scatter(&mut values));
+            let name = |term| format!("{}{term}_scale{scale}", self.view.term_prefix);
+            trace.integers(name("levels"), width, layer.raster().map(|pixel| pixel & LEVEL));
+            trace.integers(name("mask"), width, layer.raster().map(|p| p & UNMASKED == 0));
+            trace.reals(name("c_values"), width, values);
+        }
     }
 }

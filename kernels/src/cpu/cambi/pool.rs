@@ -50,9 +50,11 @@ impl Part {
             sums = [sums[0] + first, sums[1] + second];
             counts -= above.to_vector();
             let inside = values.simd_ge(low) & !above;
-            let kept = self.inside.len() + inside.to_bitmask().count_ones() as usize;
-            self.inside.extend_from_slice(values.compress(inside).as_slice());
-            self.inside.truncate(kept);
+            if inside.any_true() {
+                let kept = self.inside.len() + inside.to_bitmask().count_ones() as usize;
+                self.inside.extend_from_slice(values.compress(inside).as_slice());
+                self.inside.truncate(kept);
+            }
         }
         self.above_count = counts.reduce_sum() as usize;
         self.above_sum = (sums[0] + sums[1]).reduce_sum();
@@ -69,7 +71,8 @@ pub struct Pool {
 impl Pool {
     pub fn new(cpu: &Cpu, largest_area: usize) -> Self {
         Self {
-            values: Vec::with_capacity(largest_area),
+            // A sample may take every stored value of a small plane, padding too.
+            values: Vec::with_capacity(largest_area + 2 * SAMPLES),
             plane: Plane::new(largest_area),
             idle: cpu.workers.scratch(|| ()),
         }
