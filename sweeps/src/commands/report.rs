@@ -27,8 +27,8 @@ pub fn report(args: &ReportArgs, command: Vec<String>) -> Result<Status> {
     let folders = text::grouped(folders.map(|folder| (real(&folder), folder)));
     let runs = folders.iter().map(|(_, typed)| Ok((typed[0].clone(), Run::load(&typed[0])?)));
     let mut runs: Vec<_> = runs.collect::<Result<_>>()?;
-    let run = match runs.len() {
-        1 => runs.remove(0).1,
+    let run = match &runs[..] {
+        [(_, only)] if only.provenance.shard.is_none() => runs.remove(0).1,
         _ => Run::merge(runs, Provenance::new(command, "merged", 1))?,
     };
 
@@ -46,7 +46,7 @@ pub fn report(args: &ReportArgs, command: Vec<String>) -> Result<Status> {
     }
 }
 
-/// The folder, or the finished shards in it if it holds no run of its own.
+/// The folder, or the finished shards in it if it holds no run but an earlier merge of shards.
 fn with_shards(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let shards =
@@ -54,11 +54,9 @@ fn with_shards(folder: &Path) -> Vec<PathBuf> {
     let mut shards: Vec<_> =
         shards.map(|entry| entry.path()).filter(|path| path.join(MANIFEST).exists()).collect();
     shards.sort();
-    if shards.is_empty() || folder.join(MANIFEST).exists() {
-        vec![folder.to_owned()]
-    } else {
-        shards
-    }
+    let has_own_run = Manifest::read(folder)
+        .is_ok_and(|own| own.runs.is_empty() || own.runs.iter().any(|run| run.shard.is_none()));
+    if shards.is_empty() || has_own_run { vec![folder.to_owned()] } else { shards }
 }
 
 /// A folder that is ready for a run, and the baseline that the run must not fall below.

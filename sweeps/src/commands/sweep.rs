@@ -56,11 +56,7 @@ pub fn sweep(args: &SweepArgs, command: Vec<String>) -> Result<Status> {
     let destination = Destination::claim(&args.output, &provenance)?;
     let mut journal = Journal::open(&destination.path, identity(&provenance), args.resume)?;
     if args.resume {
-        let saved = journal.saved_studies();
-        note(
-            "resuming",
-            &format!("{saved} saved, of the studies in {}", destination.path.display()),
-        );
+        note("resuming", &format!("studies that were saved: {}", journal.saved_studies()));
     }
     let studies = sweep.run(&mut provenance, &mut journal, &destination)?;
     let impact = model.map(|model| Impact::measure(&model, &studies));

@@ -41,7 +41,7 @@ impl Plan {
         let top = Table::parse(text, &[PLAN_KEYS, GROUP_KEYS].concat())?;
         let (defaults, mut groups) = (group(&top, None)?, Vec::new());
         let more = top.each("cells", GROUP_KEYS, |table| group(table, Some(&defaults)))?;
-        if more.is_empty() || top.get("features").is_some() {
+        if more.is_empty() || top.get("features").or(top.get("options")).is_some() {
             groups.push(defaults.clone());
         }
         groups.extend(more);

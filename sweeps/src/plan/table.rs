@@ -22,12 +22,10 @@ impl Table {
             if !known.contains(&key.as_str()) {
                 return Err(suggest::unknown("key", &key, known.iter().copied()));
             }
-            match (entries.iter_mut().find(|(earlier, _)| *earlier == key), value) {
-                (None, value) => entries.push((key, value)),
-                (Some(_), _) => {
-                    return Err(Error::Usage(format!("`{key}` is spelled in two ways")));
-                }
+            if entries.iter().any(|(earlier, _)| *earlier == key) {
+                return Err(Error::Usage(format!("`{key}` is spelled in two ways")));
             }
+            entries.push((key, value));
         }
         Ok(Self(entries))
     }

@@ -157,6 +157,12 @@ impl Cell {
         self.gave_values() && !self.vacuous
     }
 
+    /// Whether it gave values and met a contract that asks for agreement.
+    pub fn agrees(&self) -> bool {
+        let expects_failure = self.required.as_deref().is_some_and(|c| c.starts_with("expected"));
+        self.standing == Standing::Held && self.gave_values() && !expects_failure
+    }
+
     /// The reason, and how the contract was broken if that is another matter.
     pub fn explained(&self) -> String {
         match &self.breach {

@@ -29,7 +29,7 @@ fn block(block: &Block) -> String {
         }
         Block::Figure(figure) => {
             let label = escape(&figure.description);
-            format!("<figure role=\"img\" aria-label=\"{label}\">\n{}</figure>\n", figure.svg)
+            format!("<figure><figcaption>{label}</figcaption>\n{}</figure>\n", figure.svg)
         }
         Block::Links(links) => {
             let links = links.iter().map(|(label, to)| link(to, &escape(label)));

@@ -46,7 +46,7 @@ fn facts(about: &Provenance) -> Table {
         ("twinproof", format!("{}{commit}, {}", about.version, about.compiler.rustc)),
         ("processor", format!("{} ({}), {threads}", about.cpu, about.cpu_level)),
         ("math library", about.libm.clone()),
-        ("oracle", about.oracle.clone()),
+        ("oracle", about.oracle.replace("plan", "as the plan chooses")),
     ];
     facts.extend(
         about

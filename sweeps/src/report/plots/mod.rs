@@ -143,8 +143,8 @@ fn compact(svg: &str) -> String {
     )
 }
 
-/// Hues a golden angle apart stay distinct for any number of terms.
+/// Hues are a golden angle apart, and those that come near again differ in lightness.
 fn colour(index: usize) -> RGBAColor {
-    let lightness = if index.is_multiple_of(2) { 0.38 } else { 0.52 };
+    let lightness = [0.45, 0.62, 0.27][index % 3];
     HSLColor((0.58 + index as f64 * 0.381_966).fract(), 0.75, lightness).mix(0.8)
 }

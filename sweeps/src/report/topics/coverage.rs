@@ -49,13 +49,7 @@ pub fn topic(run: &Run) -> Option<Topic> {
 fn gap(cells: &Cells, feature: Feature) -> Option<&'static str> {
     let own = cells.iter().filter(|(study, _)| study.feature_name() == feature.name());
     let own: Vec<_> = own.map(|(_, cell)| cell).collect();
-    let agreeing = || {
-        own.iter().filter(|cell| {
-            let is_expected_failure =
-                cell.required.as_deref().is_some_and(|c| c.starts_with("expected"));
-            cell.standing == Standing::Held && cell.gave_values() && !is_expected_failure
-        })
-    };
+    let agreeing = || own.iter().filter(|cell| cell.agrees());
     if own.is_empty() {
         Some("not run")
     } else if own.iter().any(|cell| cell.standing == Standing::Broken) {

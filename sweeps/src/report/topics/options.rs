@@ -5,7 +5,7 @@ use crate::record::{Cell, OptionEffect, Run, Study};
 use crate::report::document::{Block, Entry, Table};
 use crate::report::verdicts::counted;
 use crate::text;
-use crate::verdict::{Standing, Verdict};
+use crate::verdict::Verdict;
 
 pub fn topic(run: &Run) -> Option<Topic> {
     let (features, columns) = (run.features(), run.columns());
@@ -44,15 +44,14 @@ pub fn topic(run: &Run) -> Option<Topic> {
             false => format!("{column} {}", own.iter().filter(|cells| is_honoured(cells)).count()),
         }
     });
-    let settings = text::count(variants.len(), "option setting");
     let refused =
         variants.iter().filter(|cells| cells.iter().all(|(study, _)| !study.in_domain)).count();
     let conclusion = match shown {
-        0 => format!(
-            "Of {settings}, none was shown to change a value or a key; a plan's `options` measures that."
-        ),
+        0 => "No option is shown to change a value or a key: a plan's `options` measures that."
+            .to_owned(),
         _ => format!(
-            "Of {settings}, {shown} are shown to change a value or a key, and the reference refuses {refused}. Honoured: {}.",
+            "Options that are shown to change a value or a key: {shown} of {}, and the reference refuses {refused}. Honoured: {}.",
+            variants.len(),
             counts.collect::<Vec<_>>().join("; ")
         ),
     };
@@ -69,12 +68,7 @@ fn has_effect(study: &Study) -> bool {
 }
 
 fn is_honoured(cells: &[(&Study, &Cell)]) -> bool {
-    let honours = |(study, cell): &(&Study, &Cell)| {
-        let is_expected_failure =
-            cell.required.as_deref().is_some_and(|c| c.starts_with("expected"));
-        has_effect(study) && cell.standing == Standing::Held && !is_expected_failure
-    };
-    !cells.is_empty() && cells.iter().all(honours)
+    !cells.is_empty() && cells.iter().all(|(study, cell)| has_effect(study) && cell.agrees())
 }
 
 /// The option under test, and then any that it needs beside it.

@@ -31,13 +31,13 @@ pub fn topic(run: &Run) -> Option<Topic> {
 
     let features = text::grouped(places.iter().map(|(study, _)| (&study.feature, *study)));
     let smallest = features.iter().map(|(feature, studies)| {
-        match studies.iter().find(|study| state(study) == SOUND).map(|study| size(study)) {
+        match studies.iter().find(|study| state(study) == SOUND).copied().map(size) {
             Some((width, height)) => format!("{feature} {width}x{height}"),
             None => format!("{feature} none"),
         }
     });
-    let about = "A score is sound if it is not vacuous, as it is where the covariance is singular, \
-                 and has a finite bound. The oracle takes the exact eigenvalues and solutions, and \
+    let about = "A score is sound if it has a finite bound and is not vacuous; a singular covariance \
+                 makes it vacuous. The oracle takes the exact eigenvalues and solutions, and \
                  shares no code with any twin.";
     (!places.is_empty()).then(|| Topic {
         conclusion: format!(
