@@ -5,6 +5,7 @@ mod explain;
 mod fuzz;
 mod gpus;
 mod outside;
+mod plans;
 mod planted;
 mod planted_faults;
 mod real_files;
