@@ -11,11 +11,14 @@ const ADM: &[&str] = &["adm", "float_adm"];
 const ADM_SCALES: u32 = 4;
 const BLOCK_SIDES: [usize; 2] = [16, 32];
 
+/// On a study, and its frames' width and height.
+type Condition = dyn Fn(&Study, [usize; 2]) -> bool;
+
 struct Branch {
     /// Those that have it; all, if it is empty.
     features: &'static [&'static str],
     name: String,
-    is_taken: Box<dyn Fn(&Study, [usize; 2]) -> bool>,
+    is_taken: Box<Condition>,
 }
 
 fn branches() -> Vec<Branch> {
