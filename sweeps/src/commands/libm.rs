@@ -15,9 +15,9 @@ use crate::report::libm_summary;
 use crate::text;
 use crate::verdict::Standing;
 
-/// Small, yet inside every feature's domain.
+/// Small, yet inside every feature's domain. SpEED needs full-size chroma to be regular.
 const DEFAULT_FIXTURES: [&str; 3] =
-    ["scene8-256x192-2f", "noise12-256x192-2f", "extreme16-256x192-2f"];
+    ["scene8-256x192-444-2f", "noise12-256x192-444-2f", "extreme16-256x192-2f"];
 
 pub fn libm(args: &LibmArgs, command: Vec<String>) -> Result<Status> {
     let selection = &args.selection;

@@ -9,7 +9,8 @@ use twinproof_fixtures::sketch::{Dice, Sketch};
 use twinproof_oracles::{Evaluation, SiteKind, Tier};
 
 use super::coverage::Coverage;
-use super::space::{Shape, Space, fit};
+use super::large::Large;
+use super::space::{Shape, Space};
 use super::{Trial, boundary};
 use crate::guard::guarded;
 
@@ -47,14 +48,10 @@ const ROUND: [Aim; 12] = {
     ]
 };
 
-/// The area of 3840x2160.
-const LARGEST_AREA: usize = 3840 * 2160;
 /// A smaller frame says little about how a sum grows with the area.
 const LEAST_TELLING_AREA: usize = 256;
 /// Large frames wait for this many trials, so that they start from good content.
-const TRIALS_BEFORE_LARGE: usize = 8 * ROUND.len();
-/// So many large frames that should pass a limit are tried, whatever they cost.
-const FREE_LARGE_TRIALS: usize = 3;
+const TRIALS_BEFORE_LARGE: usize = 30 * ROUND.len();
 
 /// What a site's champion has most of.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,10 +64,10 @@ enum Goal {
     Ties,
 }
 
-struct Champion {
-    score: f64,
-    spec: Spec,
-    sketch: Sketch,
+pub struct Champion {
+    pub score: f64,
+    pub spec: Spec,
+    pub sketch: Sketch,
 }
 
 pub struct Aims {
@@ -79,15 +76,13 @@ pub struct Aims {
     made: usize,
     champions: BTreeMap<(Goal, String), Champion>,
     steered: Vec<Trial>,
-    large_trials: usize,
-    /// Samples that large frames may still take: half of what the others have had.
-    allowance: isize,
+    large: Large,
 }
 
 impl Aims {
     pub fn new(space: Space, seed: u64) -> Self {
         let (champions, steered) = (BTreeMap::new(), Vec::new());
-        Self { space, seed, made: 0, champions, steered, large_trials: 0, allowance: 0 }
+        Self { space, seed, made: 0, champions, steered, large: Large::default() }
     }
 
     /// The next trial, with its sketch if it has one. An aim that has no target gives way to chance.
@@ -116,7 +111,8 @@ impl Aims {
         };
         let trial = Trial { spec, clips: sketch.paint()? };
         let samples = trial.samples() as isize;
-        self.allowance += if aim == Aim::Limit { -samples } else { samples / 2 };
+        // Large frames get half as many samples as the others.
+        self.large.allowance += if aim == Aim::Limit { -samples } else { samples / 2 };
         Ok((aim, trial, Some(sketch)))
     }
 
@@ -129,7 +125,9 @@ impl Aims {
         coverage: &mut Coverage,
     ) {
         let area = sketch.format.plane_area(0);
-        if aim == Aim::Limit || area < LEAST_TELLING_AREA {
+        if aim == Aim::Limit {
+            return self.large.learn(reference);
+        } else if area < LEAST_TELLING_AREA {
             return;
         }
         let mut scores = Vec::new();
@@ -187,42 +185,23 @@ impl Aims {
         Ok((spec.clone(), sketch))
     }
 
-    /// The next large frame, once it can be afforded. If a sum has not rounded on any small frame,
-    /// its champion grows a quarter past the limit. Otherwise the area doubles from one to the next.
+    /// A large frame, aimed at a sum that has not rounded on any small one.
     fn large(&mut self, coverage: &Coverage) -> Result<Option<(Spec, Sketch)>> {
         if self.made < TRIALS_BEFORE_LARGE || self.space.pins.variation.size.is_some() {
             return Ok(None);
         }
-        let dice = &mut self.dice(1, self.large_trials);
-        let is_unspent = |(goal, site): &(Goal, String)| {
-            *goal == Goal::Fill && !coverage.round_on_small_frames.contains(site.as_str())
-        };
-        let unspent = self.champions.iter().filter(|(key, _)| is_unspent(key));
-        let fullest =
-            unspent.map(|(_, champion)| champion).max_by(|a, b| a.score.total_cmp(&b.score));
-        let needed = fullest.map_or(usize::MAX, |champion| (1.25 / champion.score) as usize);
-        let is_free = needed <= LARGEST_AREA && self.large_trials < FREE_LARGE_TRIALS;
-        // Some sums grow faster than the area, so one that seems out of reach is tried too.
-        let (area, (spec, mut sketch)) = match fullest.filter(|_| needed / 64 <= LARGEST_AREA) {
-            Some(champion) if is_free || self.large_trials % 2 == 1 => {
-                (needed.min(LARGEST_AREA), (champion.spec.clone(), champion.sketch))
-            }
-            _ => (
-                LARGEST_AREA >> (5 - self.large_trials % 6),
-                self.fresh(Shape::Any, Sketch::any, dice)?,
-            ),
-        };
-        let width = (area * 16 / 9).isqrt() + dice.below(16) + 1;
-        let sides = [width, area.div_ceil(width)];
-        let Some(format) = fit(&spec, sides, sketch.format.layout(), sketch.format.depth()) else {
-            self.large_trials += 1;
-            return Ok(None);
-        };
-        (sketch.format, sketch.seed) = (format, dice.bits());
-        sketch.frames = self.space.pins.variation.frames.unwrap_or(if is_free { 1 } else { 2 });
-        let is_affordable = is_free || (area * sketch.frames) as isize <= self.allowance;
-        self.large_trials += usize::from(is_affordable);
-        Ok(is_affordable.then_some((spec, sketch)))
+        let dice = &mut self.dice(1, self.large.made);
+        let sums = self.champions.iter().filter(|((goal, site), _)| {
+            *goal == Goal::Fill
+                && !coverage.round_on_small_frames.contains(site.as_str())
+                && !self.large.local_sums.contains(site)
+        });
+        let fullest = sums.max_by(|a, b| a.1.score.total_cmp(&b.1.score));
+        self.large.next(
+            &self.space,
+            fullest.map(|((_, site), champion)| (site.as_str(), champion)),
+            dice,
+        )
     }
 }
 

@@ -80,8 +80,9 @@ impl Coverage {
                     self.round_on_small_frames.insert(site.name);
                 }
             }
-            for &value in site.seen.narrowed.iter().filter(|&&value| (value as f32).is_normal()) {
-                self.has_closing_stores |= boundary::is_steerable(value);
+            for &value in site.seen.narrowed.iter().filter(|&&value| boundary::is_steerable(value))
+            {
+                self.has_closing_stores = true;
                 if aim == Aim::Boundary {
                     let nearest = self.nearest_boundary.get_or_insert(0.5);
                     *nearest = nearest.min(boundary::distance(value));

@@ -4,6 +4,7 @@ mod aims;
 mod boundary;
 mod case;
 mod coverage;
+mod large;
 mod referee;
 mod shrink;
 mod space;

@@ -14,7 +14,7 @@ use super::space::{self, Space};
 
 /// A shrink stops after this many runs of the backend, or this many luma samples.
 const MOST_RUNS: usize = 400;
-const MOST_SAMPLES: usize = 50_000_000;
+const MOST_SAMPLES: usize = 30_000_000;
 
 /// What a breach needs. Breaches that need the same are taken for one fault.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,6 +4,8 @@ mod bad_input;
 mod explain;
 mod fuzz;
 mod gpus;
+mod hunt;
+mod libm;
 mod outside;
 mod plans;
 mod planted;
