@@ -35,6 +35,7 @@ pub(crate) fn evaluation(
         values: outputs(&keys, &terms, record.frames)?,
         sites: logs.reports(replay.softfloat),
         vacuous: vacuous(record),
+        agrees_with_correct_library: record.agrees_with_correct_library,
         trace: replay.traced_frame.map(|frame| trace(record, &terms, frame)).unwrap_or_default(),
         terms,
     })

@@ -73,7 +73,7 @@ fn halve<A: Arithmetic>(run: &Run, picture: &Plane<F32<A>>) -> Plane<F32<A>> {
         let shifted = padded.iter().flat_map(|row| (0..=2 * RADIUS).map(move |x| &row[x..]));
         let (lines, width) = (shifted.collect::<Vec<_>>(), picture.width().div_ceil(2));
         let sums: Vec<F64<A>> = run.filter("halve.sum", &taps, &lines, 2, width);
-        sums.into_iter().map(|sum| run.store("halve.store", sum)).collect()
+        run.store_row("halve.store", &sums)
     })
 }
 

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use twinproof::{ClipPair, Result, Spec};
 
-use crate::number::{Arithmetic, F64, Point, System};
+use crate::number::{Arithmetic, F64, Point, System, pointwise};
 use crate::run::{At, Plane, Run, each_row};
 
 const RADIUS: usize = 4;
@@ -28,8 +28,23 @@ pub fn define<A: System>(run: &Run, _: &Spec, clips: &dyn ClipPair) -> Result<()
         let pair = [reference, distorted].map(|frame| Plane::samples(frame, 0));
         let row = |y| {
             let moments = moments(run, &taps_q8, &pair, y);
-            let terms: Vec<_> =
-                moments.iter().map(|&window| weighted_ssim(run, stabilisers, window)).collect();
+            let operands = |x: usize| {
+                let ([w, x, y, xx, yy, xy], real) = (moments[x], F64::<A>::from_integer);
+                [
+                    real(w),
+                    real(x),
+                    real(y),
+                    real(xx),
+                    real(yy),
+                    real(xy),
+                    stabilisers[0],
+                    stabilisers[1],
+                ]
+            };
+            let terms = pointwise!(moments.len(), operands, |[moments @ .., c1, c2]| {
+                [weighted_ssim(run, [c1, c2], moments)]
+            })
+            .into_flattened();
             run.row("weighted_ssim", y, terms.iter().copied());
             (terms, moments.iter().map(|window| window[0]).collect::<Vec<_>>())
         };
@@ -93,10 +108,8 @@ fn moments(run: &Run, taps_q8: &[i64], pair: &[Plane<u16>; 2], y: usize) -> Vec<
 fn weighted_ssim<A: Arithmetic>(
     run: &Run,
     [c1, c2]: [F64<A>; 2],
-    [w, x, y, xx, yy, xy]: Moments,
+    [w, x, y, xx, yy, xy]: [F64<A>; 6],
 ) -> F64<A> {
-    let real = |moment: i64| F64::<A>::from_integer(moment);
-    let (w, x, y, xx, yy, xy) = (real(w), real(x), real(y), real(xx), real(yy), real(xy));
     let c1 = run.product("stabilisers.product", [c1, w, w]);
     let c2 = run.product("stabilisers.product", [c2, w, w]);
 

@@ -25,6 +25,18 @@ impl Spread {
     pub fn point(value: f64) -> Self {
         Self { centre: value, radius: 0.0, error: 0.0, nonnegative: value >= 0.0 }
     }
+
+    /// The same centre and sign, with this radius and error where they are less.
+    #[inline(always)]
+    pub fn within(self, radius: f64, error: f64) -> Self {
+        Self { radius: self.radius.min(radius), error: self.error.min(error), ..self }
+    }
+
+    /// Bounds the magnitudes of both the true and the evaluated value.
+    #[inline(always)]
+    pub fn reach(self) -> f64 {
+        self.centre.abs() + self.radius + self.error
+    }
 }
 
 /// A running sum.
@@ -55,6 +67,8 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
     /// Whether values are balls whose centre is their midpoint, so that a stage which has its own
     /// bound can compute its midpoint in plain binary64.
     const HAS_F64_MIDPOINTS: bool = false;
+    /// Whether a value is several binary64 balls, which have no one spread.
+    const HAS_LANES: bool = false;
     /// Whether values carry the sites that they passed through.
     const TAGGED: bool = false;
     /// Whether it honours alterations.
@@ -105,6 +119,33 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
         x
     }
 
+    /// With binary64 midpoints: the ball that has this spread.
+    fn of_spread<P: Precision>(_: Spread) -> Self::Value<P> {
+        unreachable!("only binary64 balls are made from spreads")
+    }
+
+    /// See [`Real::refined`].
+    #[inline(always)]
+    fn refined<P: Precision, const N: usize>(
+        x: Self::Value<P>,
+        others: [Real<Self, P>; N],
+        rule: impl Fn(Spread, [Spread; N]) -> Spread,
+    ) -> Self::Value<P> {
+        if !Self::ENCLOSES {
+            return x;
+        }
+        Self::respread(x, rule(Self::spread(x), others.map(Real::spread)))
+    }
+
+    /// See [`Real::closed_form`].
+    #[inline(always)]
+    fn closed_form<P: Precision, Q: Precision, const N: usize>(
+        operands: [Real<Self, P>; N],
+        rule: impl Fn([Spread; N]) -> Spread,
+    ) -> Self::Value<Q> {
+        Self::of_spread(rule(operands.map(Real::spread)))
+    }
+
     fn enclosure<P: Precision>(x: Self::Value<P>) -> Enclosure {
         Enclosure::point(Self::spread(x).centre)
     }
@@ -133,6 +174,11 @@ pub trait Arithmetic: Sized + Send + Sync + 'static {
     #[inline(always)]
     fn accumulate<P: Precision>(total: &mut Total<Self::Value<P>>, term: Total<Self::Value<P>>) {
         total.value = Self::add(total.value, term.value);
+    }
+
+    /// In balls: adds the terms one after another under one bound, if it can, and says so.
+    fn accumulate_block<P: Precision>(_: &mut Total<Self::Value<P>>, _: &[Real<Self, P>]) -> bool {
+        false
     }
 
     /// A running sum as one value.

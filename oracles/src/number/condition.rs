@@ -25,6 +25,16 @@ impl Outcomes {
     }
 }
 
+/// Lanes, one bit each. A single value fills them all.
+pub type LaneSet = u32;
+
+/// The lanes in which each answer is possible.
+#[derive(Debug, Clone, Copy)]
+pub struct LaneOutcomes {
+    pub yes: LaneSet,
+    pub no: LaneSet,
+}
+
 /// The result of a comparison. Combine with `&`, `|` and `!`, and branch with `Run::branch`.
 #[derive(Debug, Clone, Copy)]
 pub struct Condition {
@@ -32,13 +42,34 @@ pub struct Condition {
     pub truth: Outcomes,
     /// For the evaluated values. It includes every outcome of `truth`.
     pub evaluation: Outcomes,
+    /// `evaluation`, lane by lane.
+    pub lanes: LaneOutcomes,
     pub sites: SiteSet,
 }
 
 impl Condition {
     #[inline(always)]
+    pub fn new(truth: Outcomes, evaluation: Outcomes) -> Self {
+        let all = |is_possible: bool| if is_possible { LaneSet::MAX } else { 0 };
+        let lanes = LaneOutcomes { yes: all(evaluation.yes), no: all(evaluation.no) };
+        Self { truth, evaluation, lanes, sites: 0 }
+    }
+
+    #[inline(always)]
     pub fn known(answer: bool) -> Self {
-        Self { truth: Outcomes::only(answer), evaluation: Outcomes::only(answer), sites: 0 }
+        Self::new(Outcomes::only(answer), Outcomes::only(answer))
+    }
+
+    #[inline(always)]
+    pub fn of_lanes(lanes: LaneOutcomes) -> Self {
+        let any = Outcomes { yes: lanes.yes != 0, no: lanes.no != 0 };
+        Self { truth: any, evaluation: any, lanes, sites: 0 }
+    }
+
+    /// Whether an evaluation may meet the condition, in any lane.
+    #[inline(always)]
+    pub fn possibly(self) -> bool {
+        self.lanes.yes != 0
     }
 
     /// The answer, if the true and the evaluated values must both give it.
@@ -60,7 +91,12 @@ impl Not for Condition {
     #[inline(always)]
     fn not(self) -> Self {
         let swap = |outcomes: Outcomes| Outcomes { yes: outcomes.no, no: outcomes.yes };
-        Self { truth: swap(self.truth), evaluation: swap(self.evaluation), sites: self.sites }
+        Self {
+            truth: swap(self.truth),
+            evaluation: swap(self.evaluation),
+            lanes: LaneOutcomes { yes: self.lanes.no, no: self.lanes.yes },
+            sites: self.sites,
+        }
     }
 }
 
@@ -68,12 +104,15 @@ impl BitAnd for Condition {
     type Output = Self;
 
     #[inline(always)]
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "either side can make it false")]
     fn bitand(self, other: Self) -> Self {
         let both = |a: Outcomes, b: Outcomes| Outcomes { yes: a.yes & b.yes, no: a.no | b.no };
         Self {
             truth: both(self.truth, other.truth),
             evaluation: both(self.evaluation, other.evaluation),
+            lanes: LaneOutcomes {
+                yes: self.lanes.yes & other.lanes.yes,
+                no: self.lanes.no | other.lanes.no,
+            },
             sites: self.sites | other.sites,
         }
     }
@@ -90,11 +129,15 @@ impl BitOr for Condition {
 
 /// What the arms of a branch return: a value, an array of values, or a pair.
 pub trait Arms {
+    const HAS_LANES: bool;
+
     fn hull(condition: Condition, yes: Self, no: Self) -> Self;
     fn tag(self, sites: SiteSet) -> Self;
 }
 
 impl<A: Arithmetic, P: Precision> Arms for Real<A, P> {
+    const HAS_LANES: bool = A::HAS_LANES;
+
     #[inline]
     fn hull(condition: Condition, yes: Self, no: Self) -> Self {
         Real(A::hull(condition, yes.0, no.0))
@@ -107,6 +150,8 @@ impl<A: Arithmetic, P: Precision> Arms for Real<A, P> {
 }
 
 impl<T: Arms + Copy, const N: usize> Arms for [T; N] {
+    const HAS_LANES: bool = T::HAS_LANES;
+
     #[inline]
     fn hull(condition: Condition, yes: Self, no: Self) -> Self {
         std::array::from_fn(|index| T::hull(condition, yes[index], no[index]))
@@ -119,6 +164,8 @@ impl<T: Arms + Copy, const N: usize> Arms for [T; N] {
 }
 
 impl<T: Arms, U: Arms> Arms for (T, U) {
+    const HAS_LANES: bool = T::HAS_LANES;
+
     #[inline]
     fn hull(condition: Condition, yes: Self, no: Self) -> Self {
         (T::hull(condition, yes.0, no.0), U::hull(condition, yes.1, no.1))

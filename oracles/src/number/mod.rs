@@ -13,10 +13,12 @@ mod recurrence;
 mod softfloat;
 mod tagged;
 mod tier;
+mod vectorized;
 
 pub use altered::{Altered, Mode, Number, Tape, on_own_thread, two_sum};
 pub use arithmetic::{Arithmetic, Point, SiteSet, Spread, System, Total};
-pub use ball::{Balls, SLACK};
+pub(crate) use ball::pointwise;
+pub use ball::{Balls, SLACK, each_position};
 pub use condition::{Arms, Condition};
 pub use function::Function;
 pub use hardware::Hardware;

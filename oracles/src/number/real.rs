@@ -88,8 +88,7 @@ impl<A: Arithmetic, P: Precision> Real<A, P> {
     pub fn clamp(self, low: P, high: P) -> Self {
         let clamped = Self::from(high).min(Self::from(low).max(self));
         let width = (high.into() - low.into()) * SLACK;
-        let spread = clamped.spread();
-        clamped.with_spread(spread.radius.min(width), spread.error.min(width))
+        clamped.refined([], |spread, []| spread.within(width, width))
     }
 
     #[inline(always)]
@@ -136,7 +135,33 @@ impl<A: Arithmetic, P: Precision> Real<A, P> {
     /// Records that neither the true nor the evaluated value can be negative.
     #[inline(always)]
     pub fn proved_nonnegative(self) -> Self {
-        Self(A::respread(self.0, Spread { nonnegative: true, ..self.spread() }))
+        self.refined([], |spread, []| Spread { nonnegative: true, ..spread })
+    }
+
+    /// The same midpoint, with the radius, error and sign that `rule` proves from its own spread
+    /// and those of `others`. Unlike [`Self::with_spread`], it works in lanes.
+    #[inline(always)]
+    pub fn refined<const N: usize>(
+        self,
+        others: [Self; N],
+        rule: impl Fn(Spread, [Spread; N]) -> Spread,
+    ) -> Self {
+        Self(A::refined(self.0, others, rule))
+    }
+
+    /// With binary64 midpoints only: the whole ball that `rule` proves from the operands' spreads.
+    #[inline(always)]
+    pub fn closed_form<Q: Precision, const N: usize>(
+        operands: [Real<A, Q>; N],
+        rule: impl Fn([Spread; N]) -> Spread,
+    ) -> Self {
+        Self(A::closed_form::<Q, P, N>(operands, rule))
+    }
+
+    /// Whether it is a ball without a bound. Lanes leave that to be found in single balls.
+    #[inline(always)]
+    pub fn is_unbounded(self) -> bool {
+        A::ENCLOSES && !A::HAS_LANES && !self.spread().error.is_finite()
     }
 }
 

@@ -19,6 +19,9 @@ pub struct Evaluation {
     pub sites: Vec<SiteReport>,
     /// Why no value proves anything, if that is so on every frame.
     pub vacuous: Option<&'static str>,
+    /// A correctly rounded library is known to give the same terms, so it need not be run.
+    #[doc(hidden)]
+    pub agrees_with_correct_library: bool,
     /// Every term of the traced frame, planes included, if one was asked for.
     #[doc(hidden)]
     pub trace: Trace,

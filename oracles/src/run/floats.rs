@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Run;
 use super::site_log::SiteLog;
-use crate::SiteKind;
 use crate::alter::Traits;
-use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real};
+use crate::number::{Arithmetic, Arms, Condition, F32, Function, Precision, Real, pointwise};
+use crate::{Library, SiteKind};
 
 /// Notes at `log` that `value` passed through it.
 #[inline(always)]
@@ -52,8 +52,7 @@ impl Run {
         let log = self.site::<A>(site, kind);
         log.note_use::<A, P>(&[]);
         let result = log.within(operation);
-        let is_bounded = |x: Real<A, P>| x.spread().error.is_finite();
-        if A::ENCLOSES && !is_bounded(result) && operands.into_iter().all(is_bounded) {
+        if result.is_unbounded() && !operands.into_iter().any(Real::is_unbounded) {
             log.lost_bound.store(true, Relaxed);
         }
         pass(log, result)
@@ -73,6 +72,15 @@ impl Run {
             log.observe_narrowing(x.spread().centre);
         }
         pass(log, log.within(|| x.cast()))
+    }
+
+    /// [`Self::store`] of each value.
+    pub fn store_row<A: Arithmetic, P: Precision>(
+        &self,
+        site: &'static str,
+        row: &[Real<A, P>],
+    ) -> Vec<F32<A>> {
+        pointwise!(row.len(), |x| [row[x]], |[value]| [self.store(site, value)]).into_flattened()
     }
 
     /// `a·b + c`, rounded twice, at a place where a twin might fuse it.
@@ -180,8 +188,7 @@ impl Run {
         x: Real<A, P>,
         y: Real<A, P>,
     ) -> Real<A, P> {
-        let library = self.replay.library;
-        let call = || {
+        let call = |library: Library| {
             if !A::ENCLOSES && self.replay.binary32_sites.iter().any(|name| name == site) {
                 Real::<A, f32>(A::call::<f32>(f, library, x.cast::<f32>().0, y.cast::<f32>().0))
                     .cast()
@@ -193,7 +200,14 @@ impl Run {
         if !A::ENCLOSES && self.replay.observes {
             self.sites.get(site, kind).observe_call([x, y].map(|value| value.spread().centre));
         }
-        self.partial(site, kind, [x, y], call)
+        let result = self.partial(site, kind, [x, y], || call(self.replay.library));
+        if !A::ENCLOSES && !A::ALTERS && self.agrees_with_correct_library() {
+            let [own, correct] = [result, call(Library::Correct)].map(|x| x.spread().centre);
+            if own.to_bits() != correct.to_bits() {
+                self.agrees_with_correct_library.store(false, Relaxed);
+            }
+        }
+        result
     }
 
     /// `condition ? yes() : no()`. Where the error could flip the condition, both arms run and the
@@ -211,10 +225,13 @@ impl Run {
         if self.replay.observes {
             log.observe_arm(condition.evaluation.yes);
         }
-        let (yes, no) = (condition.evaluation.yes.then(yes), condition.evaluation.no.then(no));
+        let (yes, no) = (condition.possibly().then(yes), (!condition).possibly().then(no));
         let result = match (yes, no) {
             (Some(yes), Some(no)) => {
-                log.undecided.fetch_add(1, Relaxed);
+                // Lanes take different arms. One that is undecided is done again, and counted then.
+                if !T::HAS_LANES {
+                    log.undecided.fetch_add(1, Relaxed);
+                }
                 T::hull(condition, yes, no)
             }
             (yes, no) => yes.or(no).expect("a comparison has an outcome"),

@@ -8,6 +8,7 @@ mod border;
 mod filter;
 mod floats;
 mod integers;
+mod library;
 mod plane;
 mod record;
 mod recurrence;
@@ -17,7 +18,7 @@ mod sum;
 mod wide;
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use twinproof::{ClipPair, Frame, Key, Result};
 
@@ -30,21 +31,27 @@ pub use row_sites::RowSites;
 pub use site_log::SiteLogs;
 pub use sum::Sum;
 
-use crate::Replay;
+use crate::{Library, Replay};
 
 pub struct Run {
     replay: Replay,
     keys: Vec<Key>,
     frame: AtomicUsize,
+    /// Cleared by the first library call that a correctly rounded library would answer otherwise.
+    agrees_with_correct_library: AtomicBool,
     sites: SiteLogs,
     record: Mutex<Record>,
 }
 
 impl Run {
     pub fn new(keys: Vec<Key>, replay: Replay) -> Self {
+        // Other replays do not pay for the check.
+        let is_reference =
+            replay.library == Library::Host && !replay.softfloat && !replay.is_altered();
         Self {
             keys,
             frame: AtomicUsize::new(0),
+            agrees_with_correct_library: is_reference.into(),
             sites: SiteLogs::new(&replay),
             replay,
             record: Mutex::default(),
@@ -71,6 +78,8 @@ impl Run {
     }
 
     pub fn into_parts(self) -> (Record, SiteLogs) {
-        (self.record.into_inner().expect("a definition panicked"), self.sites)
+        let agrees_with_correct_library = self.agrees_with_correct_library();
+        let record = self.record.into_inner().expect("a definition panicked");
+        (Record { agrees_with_correct_library, ..record }, self.sites)
     }
 }

@@ -10,6 +10,7 @@ use crate::number::{Arithmetic, Number, Precision, Real, SLACK, SiteSet, Tape};
 
 #[derive(Default)]
 pub struct Record {
+    pub agrees_with_correct_library: bool,
     pub frames: usize,
     pub scalars: Vec<Scalar>,
     /// Each plane with the number of scalars recorded before it, which keeps the dataflow order.

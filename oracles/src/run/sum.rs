@@ -8,6 +8,9 @@ use crate::alter::{Change, Summation, Terms, Traits};
 use crate::number::{Arithmetic, Precision, Real, System, Total};
 use crate::{ExactSum, SiteKind};
 
+/// The terms that binary64 balls try to add under one bound.
+const BLOCK: usize = 32;
+
 /// An accumulator of format `P` that starts at zero.
 pub struct Sum<'run, A: Arithmetic, P: Precision> {
     run: &'run Run,
@@ -56,6 +59,23 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
         }
     }
 
+    #[inline]
+    fn add_each(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
+        if A::HAS_F64_MIDPOINTS {
+            self.add_in_blocks(&terms.into_iter().collect::<Vec<_>>());
+        } else {
+            terms.into_iter().for_each(|term| self.add(term));
+        }
+    }
+
+    fn add_in_blocks(&mut self, terms: &[Real<A, P>]) {
+        for block in terms.chunks(BLOCK) {
+            if !A::accumulate_block(&mut self.total, block) {
+                block.iter().for_each(|&term| self.add(term));
+            }
+        }
+    }
+
     #[inline(never)]
     fn add_altered(&mut self, term: Real<A, P>) {
         if let Some(terms) = &mut self.terms {
@@ -79,14 +99,14 @@ impl<'run, A: Arithmetic, P: Precision> Sum<'run, A, P> {
     /// Adds the terms one after another. A sum over a plane calls this once for each row.
     #[inline]
     pub fn add_all(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
-        terms.into_iter().for_each(|term| self.add(term));
+        self.add_each(terms);
         self.end_row(false);
     }
 
     /// Sums the terms from zero, then adds that subtotal: a row of a sum by rows.
     pub fn add_row(&mut self, terms: impl IntoIterator<Item = Real<A, P>>) {
         let mut row = Self { terms: self.terms.take(), ..Self::new(self.run, self.log) };
-        terms.into_iter().for_each(|term| row.add(term));
+        row.add_each(terms);
         self.terms = row.terms;
         self.end_row(true);
         A::accumulate(&mut self.total, row.total);

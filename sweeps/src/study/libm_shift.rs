@@ -19,8 +19,11 @@ pub fn measure(
     if !reference.sites.iter().any(|site| matches!(site.kind, SiteKind::Libm(_))) {
         return Ok(());
     }
-    let correct = replays.get(&replay_with(Library::Correct))?;
-    let shifts = shifts_between(reference, &correct);
+    let correct = match reference.agrees_with_correct_library {
+        true => None,
+        false => Some(replays.get(&replay_with(Library::Correct))?),
+    };
+    let shifts = shifts_between(reference, correct.as_deref().unwrap_or(reference));
     for term in terms.iter_mut() {
         term.libm_shift = shifts.get(&(term.name.as_str(), term.frame)).copied();
     }

@@ -25,6 +25,20 @@ pub fn angle<A: Arithmetic>(run: &Run, a: F32<A>, b: F32<A>) -> F32<A> {
 /// ΔE does, so the arms are joined only after `rest`.
 pub fn along_shorter_arc<A: Arithmetic, T: Arms>(
     run: &Run,
+    hues: [F32<A>; 2],
+    rest: impl Fn(F32<A>, F32<A>) -> T,
+) -> T {
+    if A::HAS_LANES {
+        // No lane keeps both arms, so `rest` need run only once.
+        let (turn, mean) = either_arc(run, hues, |turn, mean| (turn, mean));
+        rest(turn, mean)
+    } else {
+        either_arc(run, hues, rest)
+    }
+}
+
+fn either_arc<A: Arithmetic, T: Arms>(
+    run: &Run,
     [first, second]: [F32<A>; 2],
     rest: impl Fn(F32<A>, F32<A>) -> T,
 ) -> T {

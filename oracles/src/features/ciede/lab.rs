@@ -3,7 +3,6 @@
 
 use std::array::from_fn;
 
-use super::Pixel;
 use crate::number::{Arithmetic, F32, F64};
 use crate::run::Run;
 
@@ -53,8 +52,8 @@ impl Converter {
         }
     }
 
-    pub fn lab<A: Arithmetic>(&self, run: &Run, pixel: Pixel) -> Lab<A> {
-        let light = self.rgb::<A>(run, pixel).map(|encoded| self.linear(run, encoded));
+    pub fn lab<A: Arithmetic>(&self, run: &Run, pixel: [F64<A>; 3]) -> Lab<A> {
+        let light = self.rgb(run, pixel).map(|encoded| self.linear(run, encoded));
         let [x, y, z] = from_fn(|axis| {
             let weights = self.primaries[3 * axis..].iter().copied();
             let tristimulus = run.dot("xyz.dot", light.into_iter().zip(weights));
@@ -64,10 +63,8 @@ impl Converter {
         lab.map(|axis| run.store("lab.store", axis))
     }
 
-    fn rgb<A: Arithmetic>(&self, run: &Run, pixel: Pixel) -> [F64<A>; 3] {
-        let [y, cb, cr] = from_fn(|k| {
-            (F64::<A>::from(f64::from(pixel[k])) - self.zero_levels[k]) * self.gains[k]
-        });
+    fn rgb<A: Arithmetic>(&self, run: &Run, pixel: [F64<A>; 3]) -> [F64<A>; 3] {
+        let [y, cb, cr] = from_fn(|k| (pixel[k] - self.zero_levels[k]) * self.gains[k]);
         let [red_cr, green_cb, green_cr, blue_cb] = self.chroma_weights;
         let plus =
             |sum: F64<A>, chroma, weight: f64| run.mul_then_add("rgb.madd", chroma, weight, sum);

@@ -8,7 +8,7 @@ mod ranges;
 
 use twinproof::{ClipPair, Frame, Result, Spec};
 
-use crate::number::{Arithmetic, F32, F64, System};
+use crate::number::{Arithmetic, F32, F64, System, pointwise};
 use crate::run::{Plane, Run, each_row};
 use difference::{Formula, TERMS};
 use lab::{Converter, Lab};
@@ -59,19 +59,36 @@ fn differences<A: Arithmetic>(
     y: usize,
 ) -> Vec<F32<A>> {
     let colours = [("ref", reference), ("dis", distorted)].map(|(picture, pixels)| {
-        let colours: Vec<Lab<A>> =
-            map_runs(pixels.len(), |x| pixels[x], |x| converter.lab(run, pixels[x]));
+        let colours: Vec<Lab<A>> = map_runs(
+            pixels.len(),
+            |x| pixels[x],
+            |starts| {
+                let samples = |index: usize| {
+                    pixels[starts[index]].map(|sample| F64::<A>::from(f64::from(sample)))
+                };
+                pointwise!(starts.len(), samples, |pixel| converter.lab(run, pixel))
+            },
+        );
         for (axis, name) in ["l", "a", "b"].into_iter().enumerate() {
             run.row(format_args!("{name}_{picture}"), y, colours.iter().map(|lab| lab[axis]));
         }
         colours
     });
-    let compare = |x: usize| {
-        let mut terms = formula.terms(run, colours[0][x], colours[1][x]);
+    let compare = |starts: &[usize]| {
+        let both = |index: usize| {
+            let ([l1, a1, b1], [l2, a2, b2]) =
+                (colours[0][starts[index]], colours[1][starts[index]]);
+            [l1, a1, b1, l2, a2, b2]
+        };
+        let mut terms = pointwise!(starts.len(), both, |[l1, a1, b1, l2, a2, b2]| {
+            formula.terms(run, [l1, a1, b1], [l2, a2, b2])
+        });
         // Equal pixels go through equal steps, so each difference is exactly zero, in truth and
         // in any evaluation. Balls would take the two colours' errors as unrelated.
-        if A::ENCLOSES && reference[x] == distorted[x] {
-            terms[TERMS.len() - 1] = F32::zero();
+        for (terms, &x) in terms.iter_mut().zip(starts) {
+            if A::ENCLOSES && reference[x] == distorted[x] {
+                terms[TERMS.len() - 1] = F32::zero();
+            }
         }
         terms
     };
@@ -82,15 +99,17 @@ fn differences<A: Arithmetic>(
     terms.into_iter().map(|[.., delta_e]| delta_e).collect()
 }
 
-/// `value` at each of `0..count`, computed once for each run of equal keys.
+/// A value for each of `0..count`. `values` gives them at the start of each run of equal keys.
 fn map_runs<K: PartialEq, T: Copy>(
     count: usize,
     key: impl Fn(usize) -> K,
-    value: impl Fn(usize) -> T,
+    values: impl FnOnce(&[usize]) -> Vec<T>,
 ) -> Vec<T> {
-    let mut values = Vec::with_capacity(count);
-    for x in 0..count {
-        values.push(if x > 0 && key(x) == key(x - 1) { values[x - 1] } else { value(x) });
+    let starts: Vec<_> = (0..count).filter(|&x| x == 0 || key(x) != key(x - 1)).collect();
+    let ends = starts.iter().skip(1).chain([&count]);
+    let mut all = Vec::with_capacity(count);
+    for (value, &end) in values(&starts).into_iter().zip(ends) {
+        all.resize(end, value);
     }
-    values
+    all
 }

@@ -4,14 +4,14 @@
 //! its eight neighbours, and 1/15 of its own. Those two factors are binary64.
 
 use crate::features::adm::scale::{Scale, masking_border};
-use crate::number::{Arithmetic, F32};
+use crate::number::{Arithmetic, F32, pointwise};
 use crate::run::{Plane, Run};
 
 /// One part's three bands at one position.
 pub struct Weighted<A: Arithmetic> {
     pub magnitudes: [F32<A>; 3],
     /// What each adds to a neighbour's threshold.
-    neighbour_shares: [F32<A>; 3],
+    pub neighbour_shares: [F32<A>; 3],
 }
 
 pub struct Masking {
@@ -27,14 +27,20 @@ impl Masking {
     }
 
     #[inline]
-    pub fn magnitude<A: Arithmetic>(&self, band: usize, coefficient: F32<A>) -> F32<A> {
-        (coefficient * self.weights[band]).abs()
+    pub fn weight<A: Arithmetic>(&self, band: usize) -> F32<A> {
+        self.weights[band].into()
     }
 
-    pub fn weigh<A: Arithmetic>(&self, run: &Run, bands: [F32<A>; 3]) -> Weighted<A> {
-        let magnitudes = [0, 1, 2].map(|band| self.magnitude(band, bands[band]));
-        let share = |x: F32<A>| run.store("threshold.neighbour", x.wide() * self.neighbour_share);
-        Weighted { magnitudes, neighbour_shares: magnitudes.map(share) }
+    /// A coefficient's weighted magnitude, and its share of a neighbour's threshold.
+    #[inline]
+    pub fn weigh<A: Arithmetic>(
+        &self,
+        run: &Run,
+        coefficient: F32<A>,
+        weight: F32<A>,
+    ) -> [F32<A>; 2] {
+        let magnitude = (coefficient * weight).abs();
+        [magnitude, run.store("threshold.neighbour", magnitude.wide() * self.neighbour_share)]
     }
 
     /// The thresholds that part `masker` sets along the scored columns of band row `y`. Each band's
@@ -49,20 +55,34 @@ impl Masking {
     ) -> Vec<F32<A>> {
         let border = masking_border(run);
         let rows = scale.rows.around(y, border).map(|row| parts.row(row));
-        let threshold = |x: usize| {
-            let columns = scale.columns.around(x, border.across());
-            let cell = |index: usize| &rows[index / 3][columns[index % 3]][masker];
-            let bands = [0, 1, 2].map(|band| {
-                let share = |index| cell(index).neighbour_shares[band];
-                let before = run.total("threshold.sum", [share(0), share(1), share(2), share(3)]);
-                let centre = cell(4).magnitudes[band].wide();
+        let scored = &scale.columns.scored;
+        let around: Vec<_> =
+            scored.clone().map(|x| scale.columns.around(x, border.across())).collect();
+        let bands = [0, 1, 2].map(|band| {
+            let square = |x: usize| {
+                let cell = |row: usize, column: usize| &rows[row][around[x][column]][masker];
+                let share = |row, column| cell(row, column).neighbour_shares[band];
+                let centre = cell(1, 1).magnitudes[band];
+                [
+                    share(0, 0),
+                    share(0, 1),
+                    share(0, 2),
+                    share(1, 0),
+                    centre,
+                    share(1, 2),
+                    share(2, 0),
+                    share(2, 1),
+                    share(2, 2),
+                ]
+            };
+            pointwise!(scored.len(), square, |[a, b, c, d, centre, e, f, g, h]| {
+                let before = run.total("threshold.sum", [a, b, c, d]).wide();
                 let half =
-                    run.mul_then_add("threshold.centre", centre, self.centre_share, before.wide());
-                let half = run.store("threshold.store", half);
-                run.total("threshold.sum", [half, share(5), share(6), share(7), share(8)])
-            });
-            run.total("threshold.bands", bands)
-        };
-        scale.columns.scored.clone().map(threshold).collect()
+                    run.mul_then_add("threshold.centre", centre.wide(), self.centre_share, before);
+                [run.total("threshold.sum", [run.store("threshold.store", half), e, f, g, h])]
+            })
+        });
+        let at = |x: usize| [bands[0][x][0], bands[1][x][0], bands[2][x][0]];
+        pointwise!(scored.len(), at, |bands| [run.total("threshold.bands", bands)]).into_flattened()
     }
 }

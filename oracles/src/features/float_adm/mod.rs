@@ -11,7 +11,7 @@ use twinproof::{ClipPair, Result, Spec};
 use super::adm::scale::{BANDS, PICTURES, Scale};
 use super::adm::scores::{self, Norms, Part};
 use super::adm::sensitivity::Model;
-use crate::number::{Arithmetic, F32, System};
+use crate::number::{Arithmetic, F32, System, pointwise};
 use crate::run::{Plane, Run, each_row};
 use decouple::Decoupler;
 use masking::{Masking, Weighted};
@@ -78,19 +78,40 @@ fn split<A: Arithmetic>(
     Plane::from_rows(rows.len(), |row| {
         let y = rows.start + row;
         let at = |bands: &Details<A>, x| [bands[0].at(x, y), bands[1].at(x, y), bands[2].at(x, y)];
-        let restore = |x| decoupler.restored(run, at(original, x), at(target, x), tiny_rows[y]);
-        let restored: Vec<[F32<A>; 3]> = columns.clone().map(restore).collect();
+        let both = |index: usize| {
+            let [[oh, ov, od], [th, tv, td]] =
+                [original, target].map(|bands| at(bands, columns.start + index));
+            [oh, ov, od, th, tv, td]
+        };
+        let restored = pointwise!(columns.len(), both, |[oh, ov, od, th, tv, td]| {
+            decoupler.restored(run, [oh, ov, od], [th, tv, td], tiny_rows[y])
+        });
         if let Some((row, scored)) = scale.scored_part(y, &restored) {
             for (band, name) in BANDS.iter().enumerate() {
                 let values = scored.iter().map(|restored| restored[band]);
                 run.row(format_args!("restored_{name}_{scale}"), row, values);
             }
         }
-        let weigh = |(x, restored): (usize, [F32<A>; 3])| {
-            let additive = [0, 1, 2].map(|band| target[band].at(x, y) - restored[band]);
-            [masking.weigh(run, restored), masking.weigh(run, additive)]
+        let of_band = |index: usize| {
+            let (column, band) = (index / 3, index % 3);
+            [
+                restored[column][band],
+                target[band].at(columns.start + column, y),
+                masking.weight(band),
+            ]
         };
-        columns.clone().zip(restored).map(weigh).collect()
+        let weighted = pointwise!(3 * columns.len(), of_band, |[restored, target, weight]| {
+            let [restored, additive] =
+                [restored, target - restored].map(|part| masking.weigh(run, part, weight));
+            [restored[0], restored[1], additive[0], additive[1]]
+        });
+        let position = |bands: &[[F32<A>; 4]; 3]| {
+            [0, 2].map(|part| Weighted {
+                magnitudes: bands.map(|band| band[part]),
+                neighbour_shares: bands.map(|band| band[part + 1]),
+            })
+        };
+        weighted.as_chunks().0.iter().map(position).collect()
     })
 }
 
@@ -106,11 +127,17 @@ fn sums<A: System>(
     let (p, is_masked) = (spec.number("adm_p_norm"), spec.integer("adm_bypass_cm") == 0);
     let row_terms = |row: usize| {
         let y = scale.rows.scored.start + row;
-        let mut terms: [[Vec<F32<A>>; 3]; 3] = Part::ALL.map(|part| {
+        Part::ALL.map(|part| {
             let Some((own, masker)) = part.signal_and_masker() else {
                 return [0, 1, 2].map(|band| {
                     let scored = &original[band].row(y)[scale.columns.scored.clone()];
-                    scored.iter().map(|&value| masking.magnitude(band, value)).collect()
+                    let operands = |x: usize| [scored[x], masking.weight(band)];
+                    pointwise!(scored.len(), operands, |[value, weight]| [raised(
+                        run,
+                        (value * weight).abs(),
+                        p
+                    )])
+                    .into_flattened()
                 });
             };
             let thresholds = match is_masked {
@@ -119,14 +146,14 @@ fn sums<A: System>(
             };
             run.row(format_args!("{part}_threshold_{scale}"), row, thresholds.iter().copied());
             [0, 1, 2].map(|band| {
-                let pairs = scale.scored_row(parts, y).iter().zip(&thresholds);
-                let excess =
-                    pairs.map(|(parts, &threshold)| parts[own].magnitudes[band] - threshold);
-                excess.map(|excess| F32::zero().max(excess)).collect()
+                let scored = scale.scored_row(parts, y);
+                let operands = |x: usize| [scored[x][own].magnitudes[band], thresholds[x]];
+                pointwise!(thresholds.len(), operands, |[magnitude, threshold]| {
+                    [raised(run, F32::zero().max(magnitude - threshold), p)]
+                })
+                .into_flattened()
             })
-        });
-        terms.iter_mut().flatten().for_each(|row| raise(run, row, p));
-        terms
+        })
     };
     let mut sums = Part::ALL.map(|part| [0, 1, 2].map(|_| run.sum(part.sum_site())));
     each_row(scale.rows.scored.len(), row_terms, |_, terms| {
@@ -142,11 +169,10 @@ fn sums<A: System>(
     sums
 }
 
-fn raise<A: Arithmetic>(run: &Run, row: &mut [F32<A>], p: f64) {
-    for x in row {
-        *x = match p {
-            3.0 => run.product("term.cube", [*x; 3]),
-            _ => run.pow("term.powf", *x, p as f32),
-        };
+#[inline]
+fn raised<A: Arithmetic>(run: &Run, x: F32<A>, p: f64) -> F32<A> {
+    match p {
+        3.0 => run.product("term.cube", [x; 3]),
+        _ => run.pow("term.powf", x, p as f32),
     }
 }

@@ -1,7 +1,6 @@
 //! From one window's moments to its luminance, contrast and structure.
 
-use super::PICTURES;
-use crate::number::{Arithmetic, F32, F64, Precision, Real, SLACK};
+use crate::number::{Arithmetic, F32, F64, Precision, Real, SLACK, Spread};
 use crate::run::Run;
 
 /// C₁ and C₂. C₃ is half of C₂.
@@ -16,73 +15,67 @@ impl Stabilisers {
     }
 }
 
-pub struct Statistics<A: Arithmetic> {
-    means: [F32<A>; 2],
-    variances: [F32<A>; 2],
-    covariance: F32<A>,
+/// What [`statistics`] gives.
+pub const STATISTICS: [&str; 5] =
+    ["mean_ref", "mean_dis", "variance_ref", "variance_dis", "covariance"];
+
+/// The taps total a little over 1, so a variance can be negative before its clamp even with no
+/// rounding.
+#[inline]
+pub fn statistics<A: Arithmetic>(run: &Run, [x, y, xx, yy, xy]: [F32<A>; 5]) -> [F32<A>; 5] {
+    let central = |a: F32<A>, b: F32<A>, raw| run.mul_then_add("variance.madd", -a, b, raw);
+    [
+        x,
+        y,
+        F32::zero().max(central(x, x, xx)),
+        F32::zero().max(central(y, y, yy)),
+        central(x, y, xy),
+    ]
 }
 
 pub struct Terms<A: Arithmetic> {
     /// Luminance, contrast and structure.
-    pub factors: [F64<A>; 3],
+    factors: [F64<A>; 3],
     /// σₓᵧ + C₃.
     shared: F32<A>,
     /// σₓ² + σᵧ² + C₂.
     energy: F32<A>,
 }
 
-impl<A: Arithmetic> Statistics<A> {
-    /// The taps total a little over 1, so a variance can be negative before its clamp even with no
-    /// rounding.
-    pub fn new(run: &Run, [x, y, xx, yy, xy]: [F32<A>; 5]) -> Self {
-        let central = |a: F32<A>, b: F32<A>, raw| run.mul_then_add("variance.madd", -a, b, raw);
-        let variances = [F32::zero().max(central(x, x, xx)), F32::zero().max(central(y, y, yy))];
-        Self { means: [x, y], variances, covariance: central(x, y, xy) }
-    }
-
-    pub fn record(run: &Run, row: &[Self], suffix: &str, y: usize) {
-        for (k, name) in PICTURES.into_iter().enumerate() {
-            run.row(format_args!("mean_{name}{suffix}"), y, row.iter().map(|s| s.means[k]));
-        }
-        for (k, name) in PICTURES.into_iter().enumerate() {
-            run.row(format_args!("variance_{name}{suffix}"), y, row.iter().map(|s| s.variances[k]));
-        }
-        run.row(format_args!("covariance{suffix}"), y, row.iter().map(|s| s.covariance));
-    }
-
+impl<A: Arithmetic> Terms<A> {
     /// The divisors are binary32, as is all of the structure term. The rest is binary64.
-    pub fn compare(&self, run: &Run, Stabilisers([c1, c2]): Stabilisers) -> Terms<A> {
-        let ([x, y], [variance_x, variance_y]) = (self.means, self.variances);
+    pub fn new(
+        run: &Run,
+        [x, y, variance_x, variance_y, covariance]: [F32<A>; 5],
+        Stabilisers([c1, c2]): Stabilisers,
+    ) -> Self {
         let light = run.store("luminance.store", run.dot("luminance.dot", [(x, x), (y, y)]) + c1);
         let luminance =
             run.div("luminance.div", 2.0 * x.wide() * y.wide() + f64::from(c1), light.wide());
 
-        let deviations = self.deviations(run);
+        let deviations = deviations(run, [variance_x, variance_y]);
         let energy = run.total("contrast.total", [variance_x, variance_y, c2.into()]);
         let contrast =
             run.div("contrast.div", 2.0 * deviations.wide() + f64::from(c2), energy.wide());
 
-        let is_spurious = self.covariance.lt(0.0) & deviations.le(0.0);
-        let covariance = run.branch("structure.flat", is_spurious, F32::zero, || self.covariance);
+        let is_spurious = covariance.lt(0.0) & deviations.le(0.0);
+        let covariance = run.branch("structure.flat", is_spurious, F32::zero, || covariance);
         let shared = covariance + c2 / 2.0;
         let structure = run.div("structure.div", shared, deviations + c2 / 2.0);
-        Terms { factors: [luminance, contrast, structure.wide()], shared, energy }
+        Self { factors: [luminance, contrast, structure.wide()], shared, energy }
     }
 
-    /// σₓ·σᵧ. The reference takes the root in binary64 and stores it, which rounds as this does.
-    fn deviations(&self, run: &Run) -> F32<A> {
-        let mut product = run.store("deviations.store", self.variances[0] * self.variances[1]);
-        // A true variance that is clamped makes the true product exactly zero. The product rule
-        // would leave it a radius for underflow, and the test for a flat window undecided.
-        let is_clamped = |x: &F32<A>| x.spread().centre == 0.0 && x.spread().radius == 0.0;
-        if A::ENCLOSES && self.variances.iter().any(is_clamped) {
-            product = product.with_spread(0.0, product.spread().error);
+    /// The first `N` of the three factors and their product.
+    #[inline]
+    pub fn first<const N: usize>(&self, run: &Run) -> [F64<A>; N] {
+        let mut terms = [self.factors[0]; N];
+        terms[..3].copy_from_slice(&self.factors);
+        if N > 3 {
+            terms[N - 1] = self.product(run);
         }
-        run.sqrt("deviations.sqrt", product)
+        terms
     }
-}
 
-impl<A: Arithmetic> Terms<A> {
     /// Luminance times contrast times structure.
     ///
     /// Contrast's dividend is twice structure's divisor, so the root d in both cancels, and with it
@@ -90,15 +83,27 @@ impl<A: Arithmetic> Terms<A> {
     /// The evaluated product is that formula's evaluation but for two binary32 roundings (d + C₃
     /// and structure's quotient) and six binary64 ones, which total under three binary32 units.
     /// None underflows, since each sum with a stabiliser is zero or above 2⁻⁵³.
-    pub fn product(&self, run: &Run) -> F64<A> {
+    fn product(&self, run: &Run) -> F64<A> {
         let product = run.product("ssim.product", self.factors);
         if !A::ENCLOSES {
             return product;
         }
         let ratio: F64<A> = Real(A::div((2.0 * self.shared.wide()).0, self.energy.wide().0));
-        let rootless = (self.factors[0] * ratio).spread();
-        let reach = rootless.centre.abs() + rootless.radius + rootless.error;
-        let error = (rootless.error + 3.0 * f32::UNIT * reach) * SLACK;
-        product.with_spread(product.spread().radius, product.spread().error.min(error))
+        product.refined([self.factors[0] * ratio], |product, [rootless]| {
+            let error = (rootless.error + 3.0 * f32::UNIT * rootless.reach()) * SLACK;
+            product.within(product.radius, error)
+        })
     }
+}
+
+/// σₓ·σᵧ. The reference takes the root in binary64 and stores it, which rounds as this does.
+fn deviations<A: Arithmetic>(run: &Run, variances: [F32<A>; 2]) -> F32<A> {
+    let product = run.store("deviations.store", variances[0] * variances[1]);
+    // A true variance that is clamped makes the true product exactly zero. The product rule
+    // would leave it a radius for underflow, and the test for a flat window undecided.
+    let product = product.refined(variances, |product, [x, y]| {
+        let is_clamped = |x: Spread| (x.centre == 0.0) & (x.radius == 0.0);
+        if is_clamped(x) | is_clamped(y) { Spread { radius: 0.0, ..product } } else { product }
+    });
+    run.sqrt("deviations.sqrt", product)
 }

@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use super::terms::{Stabilisers, Statistics};
-use crate::number::{Arithmetic, F32, F64, System};
+use super::terms::{STATISTICS, Stabilisers, Terms, statistics};
+use crate::number::{Arithmetic, F32, F64, System, pointwise};
 use crate::run::{Plane, Run, each_row};
 
 const SIDE: usize = 11;
@@ -49,10 +49,12 @@ impl Window {
 
             let row = |index: usize| {
                 let moments = self.down(run, &lines[index..][..SIDE]);
-                self.terms(run, &moments, N, suffix, top + index)
+                self.terms::<A, N>(run, &moments, suffix, top + index)
             };
             each_row(rows, row, |_, terms| {
-                sums.iter_mut().zip(terms).for_each(|(sum, row)| sum.add_all(row));
+                for (index, sum) in sums.iter_mut().enumerate() {
+                    sum.add_all(terms.iter().map(|window| window[index]));
+                }
             });
             lines.drain(..rows);
         }
@@ -68,10 +70,13 @@ impl Window {
     fn across<A: Arithmetic>(&self, run: &Run, pair: &[Plane<F32<A>>; 2], y: usize) -> Moments<A> {
         let (reference, distorted) = (pair[0].row(y), pair[1].row(y));
         let pass = |row: &[F32<A>]| stored(run, run.filter_along("window.sum", &self.taps, row, 1));
-        let of_products = |a: &[F32<A>], b: &[F32<A>]| {
-            let products = a.iter().zip(b).map(|(&a, &b)| run.store("products.store", a * b));
-            pass(&products.collect::<Vec<_>>())
-        };
+        let of_products =
+            |a: &[F32<A>], b: &[F32<A>]| {
+                let products = pointwise!(a.len(), |x| [a[x], b[x]], |[a, b]| [
+                    run.store("products.store", a * b)
+                ]);
+                pass(products.as_flattened())
+            };
         [
             pass(reference),
             pass(distorted),
@@ -88,35 +93,31 @@ impl Window {
         })
     }
 
-    /// Row `y` of each of the first `count` terms.
-    fn terms<A: Arithmetic>(
+    /// The first `N` terms of each window on row `y`.
+    fn terms<A: Arithmetic, const N: usize>(
         &self,
         run: &Run,
         moments: &Moments<A>,
-        count: usize,
         suffix: &str,
         y: usize,
-    ) -> Vec<Vec<F64<A>>> {
+    ) -> Vec<[F64<A>; N]> {
         let width = moments[0].len();
-        let windows: Vec<_> =
-            (0..width).map(|x| Statistics::new(run, from_fn(|k| moments[k][x]))).collect();
-        Statistics::record(run, &windows, suffix, y);
-
-        let mut rows: Vec<_> = (0..count).map(|_| Vec::with_capacity(width)).collect();
-        for window in &windows {
-            let terms = window.compare(run, self.stabilisers);
-            rows.iter_mut().zip(terms.factors).for_each(|(row, term)| row.push(term));
-            if let Some(products) = rows.get_mut(terms.factors.len()) {
-                products.push(terms.product(run));
-            }
+        let at =
+            |x: usize| [moments[0][x], moments[1][x], moments[2][x], moments[3][x], moments[4][x]];
+        let windows = pointwise!(width, at, |moments| statistics(run, moments));
+        for (index, name) in STATISTICS.into_iter().enumerate() {
+            run.row(format_args!("{name}{suffix}"), y, windows.iter().map(|window| window[index]));
         }
-        for (name, row) in TERMS.iter().zip(&rows) {
-            run.row(format_args!("{name}{suffix}"), y, row.iter().copied());
+        let terms = pointwise!(width, |x| windows[x], |window| {
+            Terms::new(run, window, self.stabilisers).first::<N>(run)
+        });
+        for (index, name) in TERMS[..N].iter().enumerate() {
+            run.row(format_args!("{name}{suffix}"), y, terms.iter().map(|window| window[index]));
         }
-        rows
+        terms
     }
 }
 
 fn stored<A: Arithmetic>(run: &Run, sums: Vec<F64<A>>) -> Vec<F32<A>> {
-    sums.into_iter().map(|sum| run.store("window.store", sum)).collect()
+    run.store_row("window.store", &sums)
 }

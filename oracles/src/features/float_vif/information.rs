@@ -3,7 +3,7 @@
 use twinproof::Spec;
 
 use super::logarithm::Logarithm;
-use crate::number::{F32, F64, Point, Precision, Real, SLACK, System};
+use crate::number::{Arithmetic, F32, F64, Point, Precision, Real, SLACK, pointwise};
 use crate::run::Run;
 
 pub struct Channel {
@@ -37,27 +37,30 @@ impl Channel {
     }
 
     /// Each pixel's terms of the numerator and the denominator, from rows of σ₁², σ₂² and σ₁₂.
-    pub fn row<A: System>(&self, run: &Run, sigmas: &[Vec<F32<A>>; 3]) -> Vec<[F32<A>; 2]> {
-        let pixel = |x: usize| {
-            let (mut sigma1_sq, sigma2_sq) = (sigmas[0][x].max(0.0), sigmas[1][x].max(0.0));
-            // Under any larger noise, such a pixel is flat either way.
-            if self.noise < f64::from(self.epsilon) {
-                sigma1_sq =
-                    run.branch("gain.no_reference", sigma1_sq.lt(self.epsilon), F32::zero, || {
-                        sigma1_sq
-                    });
-            }
-            run.branch(
-                "flat.branch",
-                sigma1_sq.wide().lt(self.noise),
-                || [run.mul_then_add("flat.madd", -sigma2_sq, self.flat_penalty, 1.0), 1.0.into()],
-                || self.textured(run, sigma1_sq.max(self.noise_floor), sigma2_sq, sigmas[2][x]),
-            )
-        };
-        (0..sigmas[0].len()).map(pixel).collect()
+    pub fn row<A: Arithmetic>(&self, run: &Run, sigmas: &[Vec<F32<A>>; 3]) -> Vec<[F32<A>; 2]> {
+        let at = |x: usize| [sigmas[0][x], sigmas[1][x], sigmas[2][x]];
+        pointwise!(sigmas[0].len(), at, |sigmas| self.pixel(run, sigmas))
     }
 
-    fn textured<A: System>(
+    #[inline]
+    fn pixel<A: Arithmetic>(&self, run: &Run, sigmas: [F32<A>; 3]) -> [F32<A>; 2] {
+        let (mut sigma1_sq, sigma2_sq) = (sigmas[0].max(0.0), sigmas[1].max(0.0));
+        // Under any larger noise, such a pixel is flat either way.
+        if self.noise < f64::from(self.epsilon) {
+            sigma1_sq =
+                run.branch("gain.no_reference", sigma1_sq.lt(self.epsilon), F32::zero, || {
+                    sigma1_sq
+                });
+        }
+        run.branch(
+            "flat.branch",
+            sigma1_sq.wide().lt(self.noise),
+            || [run.mul_then_add("flat.madd", -sigma2_sq, self.flat_penalty, 1.0), 1.0.into()],
+            || self.textured(run, sigma1_sq.max(self.noise_floor), sigma2_sq, sigmas[2]),
+        )
+    }
+
+    fn textured<A: Arithmetic>(
         &self,
         run: &Run,
         sigma1_sq: F32<A>,
@@ -92,23 +95,21 @@ impl Channel {
 /// The `quotient` of `a` by `b`, where a clamp keeps the evaluated `b` from going below `floor`
 /// even if its error reaches past zero. Then |â/b̂ − A/B| ≤ (e_a + |A/B|·e_b) / `floor`.
 #[inline]
-fn floored<A: System, P: Precision>(
+fn floored<A: Arithmetic, P: Precision>(
     quotient: Real<A, P>,
     a: Real<A, P>,
     b: Real<A, P>,
     floor: f64,
 ) -> Real<A, P> {
-    let (q, b) = (quotient.spread(), b.spread());
-    if !A::ENCLOSES || b.centre - b.error > floor {
-        return quotient;
-    }
-    let size = q.centre.abs() + q.radius;
-    let inherited = (a.spread().error + size * b.error) / floor;
-    let reach = (size + inherited) * SLACK;
-    match reach <= P::LARGEST {
-        true => {
-            quotient.with_spread(q.radius, q.error.min((inherited + P::half_ulp(reach)) * SLACK))
-        }
-        false => quotient,
-    }
+    quotient.refined(
+        [a, b],
+        #[inline(always)]
+        |q, [a, b]| {
+            let size = q.centre.abs() + q.radius;
+            let inherited = (a.error + size * b.error) / floor;
+            let reach = (size + inherited) * SLACK;
+            let applies = (b.centre - b.error <= floor) & (reach <= P::LARGEST);
+            if applies { q.within(q.radius, (inherited + P::half_ulp(reach)) * SLACK) } else { q }
+        },
+    )
 }

@@ -4,7 +4,7 @@
 //! 8 with no constant term. P(1) is not quite 1, so L jumps a little at each power of two.
 
 use super::LIBRARY_LOGARITHM;
-use crate::number::{F32, F64, Precision, SLACK, Spread, System};
+use crate::number::{Arithmetic, F32, F64, Precision, SLACK, Spread};
 use crate::run::Run;
 
 /// From t⁸ down to t. The reference reads each as binary64 and stores it in binary32.
@@ -26,7 +26,7 @@ const SLOPE: f64 = 1.45;
 const WIDE: f64 = f64::UNIT / 2048.0;
 
 pub struct Logarithm {
-    coefficients: Vec<f32>,
+    coefficients: [f32; 8],
     /// |P(1) − 1|.
     jump: f64,
     /// Horner's rule errs by at most this times t: the term of degree i is rounded 2i times.
@@ -36,7 +36,8 @@ pub struct Logarithm {
 
 impl Logarithm {
     pub fn new(run: &Run) -> Self {
-        let coefficients = run.table("log2.coefficients", COEFFICIENTS.map(|c| c as f32));
+        let stored = run.table("log2.coefficients", COEFFICIENTS.map(|c| c as f32));
+        let coefficients: [f32; 8] = std::array::from_fn(|index| stored[index]);
         let by_degree =
             || (1u8..).map(f64::from).zip(coefficients.iter().rev().map(|&c| f64::from(c)));
         // The coefficients span 31 bits, so their sum is exact.
@@ -48,26 +49,44 @@ impl Logarithm {
 
     /// L(x), where neither the true nor the evaluated `x` is below 1, so neither L is negative.
     #[inline]
-    pub fn of<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
+    pub fn of<A: Arithmetic>(&self, run: &Run, x: F32<A>) -> F32<A> {
         if !A::ENCLOSES {
             return self.evaluate(run, x);
         }
-        let mut spread = x.spread();
-        if !spread.centre.is_finite() || spread.radius < spread.centre * WIDE {
-            return self.enclose(spread, self.evaluate(run, x.with_spread(0.0, 0.0)));
+        if A::HAS_LANES {
+            return F32::closed_form(
+                [x],
+                #[inline(always)]
+                |[x]| {
+                    // Lanes leave narrow balls, and those that need a logarithm, to single balls.
+                    let log = self.in_binary64(x, |_| f64::INFINITY);
+                    Spread { radius: if is_narrow(x) { f64::INFINITY } else { log.radius }, ..log }
+                },
+            );
         }
-        // A ball this wide gains little from a finer midpoint, so plain binary64 will do. Its
-        // roundings are those of binary32, scaled by the ratio of the two units.
-        spread.radius += spread.centre * f64::EPSILON;
-        let (exponent, scale) = split(spread.centre);
-        let t = spread.centre * scale - 1.0;
-        let fraction = self.coefficients.iter().fold(0.0, |sum, &c| (sum + f64::from(c)) * t);
-        let slip = self.rounding_up_to(spread.centre.max(2.0)) * (f64::UNIT / f32::UNIT);
-        let log = F64::<A>::from(f64::from(exponent) + fraction).cast();
-        self.enclose(spread, log.with_spread(slip, 0.0))
+        let ln_1p = |ratio: f64| pxfm::f_log(1.0 + ratio);
+        if !x.spread().centre.is_finite() || is_narrow(x.spread()) {
+            let at_midpoint = self.evaluate(run, x.with_spread(0.0, 0.0));
+            return at_midpoint.refined([x], |log, [x]| self.enclose(x, log, ln_1p));
+        }
+        let log = self.in_binary64(x.spread(), ln_1p);
+        F64::<A>::from(log.centre).cast().with_spread(log.radius, log.error)
     }
 
-    fn evaluate<A: System>(&self, run: &Run, x: F32<A>) -> F32<A> {
+    /// A wide ball gains little from a finer midpoint, so plain binary64 will do. Its roundings are
+    /// those of binary32, scaled by the ratio of the two units.
+    #[inline(always)]
+    fn in_binary64(&self, mut x: Spread, ln_1p: impl Fn(f64) -> f64) -> Spread {
+        x.radius += x.centre * f64::EPSILON;
+        let (exponent, scale) = split(x.centre);
+        let t = x.centre * scale - 1.0;
+        let fraction = self.coefficients.iter().fold(0.0, |sum, &c| (sum + f64::from(c)) * t);
+        let slip = self.rounding_up_to(x.centre.max(2.0)) * (f64::UNIT / f32::UNIT);
+        let log = Spread { radius: slip, ..Spread::point(f64::from(exponent) + fraction) };
+        self.enclose(x, log, ln_1p)
+    }
+
+    fn evaluate<A: Arithmetic>(&self, run: &Run, x: F32<A>) -> F32<A> {
         if A::ALTERS && self.calls_library {
             return run.log2("log2.log2f", x);
         }
@@ -87,38 +106,48 @@ impl Logarithm {
 
     /// The roundings of Horner's rule and of k + P(t), for any argument up to `most`. The split
     /// into k and t is exact. So is k + P(t) for k = 0, and otherwise it is below 2k + 1.
-    #[inline]
+    #[inline(always)]
     fn rounding_up_to(&self, most: f64) -> f64 {
         self.rounding * (most - 1.0).min(1.0) + f32::UNIT * 2.0 * f64::from(binade(most))
     }
 
     /// Between points of at least m that are d apart, L moves by at most `SLOPE`·ln(1 + d/m), plus
-    /// a jump for each power of two between them.
-    #[inline]
-    fn enclose<A: System>(&self, x: Spread, at_midpoint: F32<A>) -> F32<A> {
-        let most = |width: f64| (x.centre + width) * SLACK;
-        let moved = |distance: f64, width: f64| {
-            if !most(width).is_finite() {
-                return f64::INFINITY;
-            }
-            let least = (x.centre * (2.0 - SLACK) - width * SLACK).max(1.0);
-            let ratio = distance / least;
-            let growth = if ratio < 1.0 { ratio } else { pxfm::f_log(1.0 + ratio) };
-            SLOPE * growth + self.jump * f64::from(binade(most(width)) - binade(least))
-        };
+    /// a jump for each power of two between them. `ln_1p` bounds that logarithm where d ≥ m.
+    #[inline(always)]
+    fn enclose(&self, x: Spread, at_midpoint: Spread, ln_1p: impl Fn(f64) -> f64) -> Spread {
         let width = x.radius + x.error;
-        let rounding = self.rounding_up_to(most(width));
-        let radius = at_midpoint.spread().radius + moved(x.radius, x.radius);
-        at_midpoint.with_spread(radius * SLACK, (moved(x.error, width) + rounding) * SLACK)
+        let rounding = self.rounding_up_to((x.centre + width) * SLACK);
+        let radius = at_midpoint.radius + self.moved(x.centre, x.radius, x.radius, &ln_1p);
+        let error = self.moved(x.centre, x.error, width, &ln_1p) + rounding;
+        Spread { radius: radius * SLACK, error: error * SLACK, ..at_midpoint }
+    }
+
+    #[inline(always)]
+    fn moved(&self, centre: f64, distance: f64, width: f64, ln_1p: impl Fn(f64) -> f64) -> f64 {
+        let most = (centre + width) * SLACK;
+        if !most.is_finite() {
+            return f64::INFINITY;
+        }
+        let least = (centre * (2.0 - SLACK) - width * SLACK).max(1.0);
+        let ratio = distance / least;
+        let growth = if ratio < 1.0 { ratio } else { ln_1p(ratio) };
+        SLOPE * growth + self.jump * f64::from(binade(most) - binade(least))
     }
 }
 
+#[inline(always)]
+fn is_narrow(x: Spread) -> bool {
+    x.radius < x.centre * WIDE
+}
+
 /// ⌊log₂ x⌋, and 0 below 1.
+#[inline(always)]
 fn binade(x: f64) -> i32 {
     (x.max(1.0).to_bits() >> 52) as i32 - 1023
 }
 
 /// k and 2⁻ᵏ.
+#[inline(always)]
 fn split(x: f64) -> (i32, f64) {
     (binade(x), f64::from_bits((1023u64.saturating_sub(binade(x) as u64)) << 52))
 }
@@ -127,7 +156,7 @@ fn split(x: f64) -> (i32, f64) {
 mod tests {
     use super::*;
     use crate::Replay;
-    use crate::number::{Arithmetic, Balls, Hardware};
+    use crate::number::{Balls, Hardware};
 
     #[test]
     fn the_slope_is_bounded_between_the_points_of_a_grid() {

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::number::{F32, SLACK, System};
+use crate::number::{F32, SLACK, System, pointwise};
 use crate::run::{Border, Edge, Plane, Run};
 
 /// The pairs of pictures that are multiplied.
@@ -115,8 +115,9 @@ impl<A: System> Inherited<A> {
 fn products<A: System>(run: &Run, pictures: &[Plane<F32<A>>; 2]) -> [Plane<F32<A>>; 3] {
     PAIRS.map(|(a, b)| {
         Plane::from_rows(pictures[a].height(), |y| {
-            let pairs = pictures[a].row(y).iter().zip(pictures[b].row(y));
-            pairs.map(|(&a, &b)| run.store("moments.product", a * b)).collect()
+            let (a, b) = (pictures[a].row(y), pictures[b].row(y));
+            pointwise!(a.len(), |x| [a[x], b[x]], |[a, b]| [run.store("moments.product", a * b)])
+                .into_flattened()
         })
     })
 }
@@ -124,9 +125,10 @@ fn products<A: System>(run: &Run, pictures: &[Plane<F32<A>>; 2]) -> [Plane<F32<A
 fn centred<A: System>(run: &Run, moments: &[Vec<F32<A>>; 5]) -> [Vec<F32<A>>; 3] {
     from_fn(|pair| {
         let (a, b) = PAIRS[pair];
-        let pixels = moments[a].iter().zip(&moments[b]).zip(&moments[2 + pair]);
-        pixels
-            .map(|((&a, &b), &product)| run.mul_then_add("variance.madd", -a, b, product))
-            .collect()
+        let operands = |x: usize| [moments[a][x], moments[b][x], moments[2 + pair][x]];
+        pointwise!(moments[a].len(), operands, |[a, b, product]| {
+            [run.mul_then_add("variance.madd", -a, b, product)]
+        })
+        .into_flattened()
     })
 }

@@ -87,7 +87,7 @@ fn singularity<A: Arithmetic>(spectrum: &Spectrum<A>, in_reference: bool) -> Con
     let mut evaluation = truth;
     evaluation.yes |= in_reference;
     evaluation.no |= !in_reference;
-    Condition { truth, evaluation, sites: 0 }
+    Condition::new(truth, evaluation)
 }
 
 /// yᵀK⁻¹y / 25, where the reference's solve and sum add at most `added` to the error of yᵀK⁻¹y.

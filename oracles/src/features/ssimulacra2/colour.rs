@@ -2,9 +2,9 @@
 
 use twinproof::Format;
 
-use super::Row;
 use super::transfer::Transfer;
-use crate::number::{Arithmetic, F32, Point};
+use super::{Row, channels};
+use crate::number::{Arithmetic, F32, Point, pointwise};
 use crate::run::{Plane, Run};
 
 pub struct Decoder {
@@ -56,21 +56,25 @@ impl Decoder {
         let luma = self.normalised::<A>(run, planes[0].row(y), self.luma_range);
         let [cb, cr] = [&planes[1], &planes[2]]
             .map(|plane| self.normalised::<A>(run, plane.row(chroma_y), self.chroma_range));
-        let columns: Vec<_> = (0..width).map(|x| x * chroma_width / width).collect();
+        let pixel = |x: usize| {
+            let column = x * chroma_width / width;
+            [luma[x], cb[column], cr[column]]
+        };
+        channels(&pointwise!(width, pixel, |pixel| self.linear(run, pixel)))
+    }
 
-        let plus = |base: &[F32<A>], share: f32, chroma: &[F32<A>]| -> Vec<_> {
-            let add = |(&base, &x): (&F32<A>, &usize)| {
-                run.mul_then_add("colour.matrix", chroma[x], share, base)
-            };
-            base.iter().zip(&columns).map(add).collect()
+    #[inline]
+    fn linear<A: Arithmetic>(&self, run: &Run, [luma, cb, cr]: [F32<A>; 3]) -> [F32<A>; 3] {
+        let plus = |base: F32<A>, share: f32, chroma| {
+            run.mul_then_add("colour.matrix", chroma, share, base)
         };
         let [cr_in_red, cb_in_green, cr_in_green, cb_in_blue] = self.shares;
         let encoded = [
-            plus(&luma, cr_in_red, &cr),
-            plus(&plus(&luma, cb_in_green, &cb), cr_in_green, &cr),
-            plus(&luma, cb_in_blue, &cb),
+            plus(luma, cr_in_red, cr),
+            plus(plus(luma, cb_in_green, cb), cr_in_green, cr),
+            plus(luma, cb_in_blue, cb),
         ];
-        encoded.map(|row| row.into_iter().map(|value| self.transfer.linear(run, value)).collect())
+        encoded.map(|value| self.transfer.linear(run, value))
     }
 
     fn normalised<A: Arithmetic>(
@@ -79,10 +83,10 @@ impl Decoder {
         samples: &[u16],
         [offset, gain]: [f32; 2],
     ) -> Vec<F32<A>> {
-        let normalise = |&sample: &u16| {
-            let sample = F32::from(f32::from(sample));
-            run.mul_then_add("colour.range", sample, self.inverse_peak, -offset) * gain
-        };
-        samples.iter().map(normalise).collect()
+        let sample = |x: usize| [F32::<A>::from(f32::from(samples[x]))];
+        pointwise!(samples.len(), sample, |[sample]| {
+            [run.mul_then_add("colour.range", sample, self.inverse_peak, -offset) * gain]
+        })
+        .into_flattened()
     }
 }

@@ -4,7 +4,7 @@
 //! `docs/features/ssimulacra2.md` derives the figures of its bound.
 
 use crate::SiteKind;
-use crate::number::{Arithmetic, F32, F64, Precision};
+use crate::number::{Arithmetic, F32, Precision, Spread};
 use crate::run::Run;
 
 /// The bound holds for an argument that is known to within this share of itself.
@@ -18,6 +18,7 @@ const ROUNDINGS: f64 = 2.75;
 const THIRD: f32 = 1.0 / 3.0;
 
 /// Within 3.5% of the cube root of any positive normal number.
+#[inline(always)]
 fn seed(x: f32) -> f32 {
     f32::from_bits(x.to_bits() / 3 + 0x2a51_37a0)
 }
@@ -25,26 +26,36 @@ fn seed(x: f32) -> f32 {
 /// For a positive `x` that is far from underflow and overflow.
 #[inline]
 pub fn cube_root<A: Arithmetic>(run: &Run, x: F32<A>) -> F32<A> {
-    let argument = x.spread();
-    let first = seed(argument.centre as f32);
     let root = if A::HAS_F64_MIDPOINTS {
-        let step = |y: f64| (y + y + argument.centre / (y * y)) * f64::from(THIRD);
-        let root = step(step(first.into()));
-        let share = ARGUMENT_SLOPE * argument.radius / argument.centre + ROUNDINGS * f64::UNIT;
-        F64::from(root).cast().with_spread(share * root, 0.0)
+        F32::closed_form(
+            [x],
+            #[inline(always)]
+            |[argument]| {
+                let step = |y: f64| (y + y + argument.centre / (y * y)) * f64::from(THIRD);
+                let root = step(step(seed(argument.centre as f32).into()));
+                let share =
+                    ARGUMENT_SLOPE * argument.radius / argument.centre + ROUNDINGS * f64::UNIT;
+                bounded(Spread { radius: share * root, ..Spread::point(root) }, argument)
+            },
+        )
     } else {
         // Doubling is exact, so fusing it would change nothing.
         let step = |y: F32<A>| (y + y + run.div("root.div", x, y * y)) * THIRD;
-        step(step(first.into()))
+        let root = step(step(seed(x.spread().centre as f32).into()));
+        root.refined([x], |root, [argument]| bounded(root, argument))
     };
-    if !A::ENCLOSES {
-        return root;
-    }
-
-    let (centre, result) = (argument.centre, root.spread());
-    if argument.radius + argument.error > MOST_WIDTH * centre {
+    if root.is_unbounded() {
         run.lose_bound::<A>("root.div", SiteKind::Division);
-        return root.with_spread(f64::INFINITY, f64::INFINITY);
+    }
+    root
+}
+
+/// `result` encloses both steps from the seed of the argument's centre.
+#[inline(always)]
+fn bounded(result: Spread, argument: Spread) -> Spread {
+    let centre = argument.centre;
+    if argument.radius + argument.error > MOST_WIDTH * centre {
+        return Spread { radius: f64::INFINITY, error: f64::INFINITY, ..result };
     }
     // Arguments a share s apart round to numbers whose seeds are under s + 4u apart.
     let reseeding = |distance: f64| SEED_SLOPE * (distance / centre + 4.0 * f32::UNIT);
@@ -56,7 +67,7 @@ pub fn cube_root<A: Arithmetic>(run: &Run, x: F32<A>) -> F32<A> {
     let share = ARGUMENT_SLOPE * argument.error / centre
         + reseeding(argument.error)
         + ROUNDINGS * f32::UNIT;
-    root.with_spread(radius, share * result.centre)
+    Spread { radius, error: share * result.centre, ..result }
 }
 
 #[cfg(test)]

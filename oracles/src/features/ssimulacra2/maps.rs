@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::blur::Blur;
 use super::pixel::{dissimilarity, edge_change, fourth_power};
-use crate::number::{Arithmetic, Cosine, F32, F64, System};
+use crate::number::{Arithmetic, Cosine, F32, F64, System, pointwise};
 use crate::run::{Plane, Run, Sum, each_row};
 
 /// The 1-norms and then the 4-norms of the [`MAPS`].
@@ -43,20 +43,25 @@ pub fn norms<A: System>(
         let band = top..height.min(top + BAND);
         let blurred = Plane::from_rows(MOMENTS.len(), |moment| {
             let (_, picture, factor) = MOMENTS[moment];
-            let value = |x: usize, y: usize| match factor {
-                Some(factor) => pictures[picture][y][x] * pictures[factor][y][x],
-                None => pictures[picture][y][x],
+            let rows = &pictures[picture][band.clone()];
+            let factors = factor.map(|factor| &pictures[factor][band.clone()]);
+            let column = |x: usize| match factors {
+                Some(factors) => {
+                    pointwise!(rows.len(), |y| [rows[y][x], factors[y][x]], |[a, b]| [a * b])
+                        .into_flattened()
+                }
+                None => rows.iter().map(|row| row[x]).collect(),
             };
             let mut blur = blurs[moment].lock().expect("a definition panicked");
-            blur.push(band.len(), |x| band.clone().map(|y| value(x, y)).collect())
+            blur.push(band.len(), column)
         });
         let maps_of_row = |index: usize| {
             let (y, moments) = (done + index, from_fn(|moment| &blurred.row(moment)[index][..]));
             map_rows(run, place, y, pictures.map(|rows| rows[y]), moments, steadier)
         };
-        each_row(blurred.width(), maps_of_row, |_, rows| {
-            for (sum, row) in sums.as_flattened_mut().iter_mut().zip(rows.into_iter().flatten()) {
-                sum.add_all(row);
+        each_row(blurred.width(), maps_of_row, |_, row| {
+            for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+                sum.add_all(row.iter().map(|pixel| pixel[index]));
             }
         });
         done += blurred.width();
@@ -64,7 +69,7 @@ pub fn norms<A: System>(
     close(run, place, sums, width * height)
 }
 
-/// Row `y` of each map, and of its fourth power.
+/// Row `y` of [`maps_at`].
 fn map_rows<A: Arithmetic>(
     run: &Run,
     place: &str,
@@ -72,25 +77,31 @@ fn map_rows<A: Arithmetic>(
     [reference, distorted]: [&[F32<A>]; 2],
     moments: [&[F32<A>]; 5],
     steadier: f32,
-) -> [[Vec<F64<A>>; 3]; 2] {
+) -> Vec<[F64<A>; 7]> {
     for ((name, ..), row) in MOMENTS.iter().zip(moments) {
         run.row(format_args!("{name}_{place}"), y, row.iter().copied());
     }
-    let columns = 0..reference.len();
-    let unclamped = |x: usize| dissimilarity(run, from_fn(|index| moments[index][x]), steadier);
-    let ssim: Vec<_> = columns.clone().map(|x| F64::zero().max(unclamped(x))).collect();
-    run.row(format_args!("ssim_{place}"), y, ssim.iter().copied());
-    let edge: Vec<_> = columns
-        .map(|x| edge_change(run, [reference[x], distorted[x]], [moments[0][x], moments[1][x]]))
-        .collect();
-    run.row(format_args!("edge_{place}"), y, edge.iter().copied());
+    let [mu_ref, mu_dis, ref_sq, dis_sq, ref_dis] = moments;
+    let operands = |x: usize| {
+        [reference[x], distorted[x], mu_ref[x], mu_dis[x], ref_sq[x], dis_sq[x], ref_dis[x]]
+    };
+    let row = pointwise!(reference.len(), operands, |operands| maps_at(run, operands, steadier));
+    run.row(format_args!("ssim_{place}"), y, row.iter().map(|&[ssim, ..]| ssim));
+    run.row(format_args!("edge_{place}"), y, row.iter().map(|&[.., edge]| edge));
+    row
+}
 
-    let artifact = edge.iter().map(|&change| change.max(0.0)).collect();
-    let detail = edge.into_iter().map(|change| (-change).max(0.0)).collect();
-    let maps: [Vec<_>; 3] = [ssim, artifact, detail];
-    let fourth_powers =
-        maps.each_ref().map(|map| map.iter().map(|&value| fourth_power(value)).collect());
-    [maps, fourth_powers]
+/// From both pixels and their moments: each map, each map's fourth power, and the edge's change.
+#[inline]
+fn maps_at<A: Arithmetic>(
+    run: &Run,
+    [reference, distorted, moments @ ..]: [F32<A>; 7],
+    steadier: f32,
+) -> [F64<A>; 7] {
+    let ssim = F64::zero().max(dissimilarity(run, moments, steadier));
+    let edge = edge_change(run, [reference, distorted], [moments[0], moments[1]]);
+    let (artifact, detail) = (edge.max(0.0), (-edge).max(0.0));
+    [ssim, artifact, detail, fourth_power(ssim), fourth_power(artifact), fourth_power(detail), edge]
 }
 
 fn close<A: System>(

@@ -18,7 +18,7 @@ use std::array::from_fn;
 
 use twinproof::{ClipPair, Frame, Result, Spec};
 
-use crate::number::{Cosine, F32, System};
+use crate::number::{Cosine, F32, System, pointwise};
 use crate::run::{Edge, Plane, Run, each_row};
 use colour::Decoder;
 use maps::Norms;
@@ -32,6 +32,10 @@ const CHANNELS: [&str; 3] = ["x", "y", "b"];
 
 /// One row of a picture, a channel at a time.
 type Row<A> = [Vec<F32<A>>; 3];
+
+fn channels<T: Copy>(pixels: &[[T; 3]]) -> [Vec<T>; 3] {
+    from_fn(|channel| pixels.iter().map(|pixel| pixel[channel]).collect())
+}
 
 /// The stored constants of every stage.
 struct Stages {
@@ -131,6 +135,7 @@ fn descend<A: System>(
 
 /// The mean of each whole 2x2 block of two rows, summed in raster order.
 fn halve<A: System>(run: &Run, above: &[F32<A>], below: &[F32<A>]) -> Vec<F32<A>> {
-    let blocks = above.as_chunks().0.iter().zip(below.as_chunks().0);
-    blocks.map(|(&[a, b], &[c, d])| run.total("halve.total", [a, b, c, d]) * 0.25).collect()
+    let block = |x: usize| [above[2 * x], above[2 * x + 1], below[2 * x], below[2 * x + 1]];
+    pointwise!(above.len() / 2, block, |block| [run.total("halve.total", block) * 0.25])
+        .into_flattened()
 }

@@ -13,19 +13,36 @@ pub fn dissimilarity<A: Arithmetic>(run: &Run, moments: [F32<A>; 5], steadier: f
     if !A::ENCLOSES {
         return dissimilarity_by_steps(run, moments, steadier);
     }
-    let spreads: [Spread; 5] = from_fn(|index| moments[index].spread());
+    if A::HAS_LANES {
+        return F64::closed_form(
+            moments,
+            #[inline(always)]
+            |moments| whole_dissimilarity(moments, steadier),
+        );
+    }
+    let whole = whole_dissimilarity(moments.map(F32::spread), steadier);
+    if whole.error.is_infinite() {
+        run.lose_bound::<A>("ssim.div", SiteKind::Division);
+    }
+    if A::HAS_F64_MIDPOINTS && whole.radius.is_finite() {
+        return F64::closed_form::<f32, 0>([], |[]| whole);
+    }
+    let ball = dissimilarity_by_steps(run, moments, steadier);
+    ball.with_spread(ball.spread().radius, ball.spread().error.min(whole.error))
+}
+
+#[inline(always)]
+fn whole_dissimilarity(spreads: [Spread; 5], steadier: f32) -> Spread {
     let at_centres = Similarity::new(from_fn(|index| spreads[index].centre), steadier.into());
     let radius = at_centres.movement(from_fn(|index| doubt(spreads[index])), f64::UNIT);
     let widths = from_fn(|index| doubt(spreads[index]) + spreads[index].error);
     let error = (at_centres.movement(widths, f32::UNIT) + radius) * SLACK;
-    if error.is_infinite() {
-        run.lose_bound::<A>("ssim.div", SiteKind::Division);
+    Spread {
+        centre: 1.0 - at_centres.luminance * at_centres.ratio,
+        radius,
+        error,
+        nonnegative: false,
     }
-    if A::HAS_F64_MIDPOINTS && radius.is_finite() {
-        return of_either_sign(1.0 - at_centres.luminance * at_centres.ratio, radius, error);
-    }
-    let ball = dissimilarity_by_steps(run, moments, steadier);
-    ball.with_spread(ball.spread().radius, ball.spread().error.min(error))
 }
 
 /// This metric's luminance term has no denominator.
@@ -40,12 +57,6 @@ fn dissimilarity_by_steps<A: Arithmetic>(run: &Run, moments: [F32<A>; 5], steadi
     let shared = run.store("ssim.store", covariance + covariance + steadier);
     let total = run.total("ssim.total", [ref_variance, dis_variance, steadier.into()]);
     1.0 - run.div("ssim.div", luminance.wide() * shared.wide(), total.wide())
-}
-
-/// A ball with its own bound. Negating it drops what a constant knows of its sign.
-#[inline(always)]
-fn of_either_sign<A: Arithmetic>(midpoint: f64, radius: f64, error: f64) -> F64<A> {
-    (-F64::from(-midpoint)).with_spread(radius, error)
 }
 
 /// How far the true value can be from the centre.
@@ -119,26 +130,36 @@ pub fn edge_change<A: Arithmetic>(run: &Run, pixels: [F32<A>; 2], means: [F32<A>
         let after = (pixels[1].wide() - means[1].wide()).abs();
         return run.div("edge.div", after + 1.0, before + 1.0) - 1.0;
     }
-    let [(p, m), (q, n)] = from_fn(|index| (pixels[index].spread(), means[index].spread()));
+    F64::closed_form([pixels[0], means[0], pixels[1], means[1]], whole_edge_change)
+}
+
+#[inline(always)]
+fn whole_edge_change([p, m, q, n]: [Spread; 4]) -> Spread {
     let ratio = (1.0 + (q.centre - n.centre).abs()) / (1.0 + (p.centre - m.centre).abs());
     // Any divisor is at least 1. Five roundings go into the ratio, and one follows it.
     let rounding = |ratio: f64| 8.0 * f64::UNIT * (1.0 + ratio);
     let radius = q.radius + n.radius + ratio * (p.radius + m.radius) + rounding(ratio);
     let error =
         q.error + n.error + (ratio + radius) * (p.error + m.error) + rounding(ratio + radius);
-    of_either_sign(ratio - 1.0, radius * SLACK, error * SLACK)
+    Spread { centre: ratio - 1.0, radius: radius * SLACK, error: error * SLACK, nonnegative: false }
 }
 
 /// The square of the square.
 #[inline]
 pub fn fourth_power<A: Arithmetic>(value: F64<A>) -> F64<A> {
-    let Spread { centre, radius, error, .. } = value.spread();
-    let size = centre.abs();
-    // Neither overflow nor a value that is not a number is handled below.
-    let is_moderate = size + radius < 1e60;
-    if !(A::HAS_F64_MIDPOINTS && is_moderate) {
-        return value.square().square();
+    // Neither overflow nor a value that is not a number is handled below. A lane that overflows
+    // gives up.
+    let is_moderate = |x: Spread| x.centre.abs() + x.radius < 1e60;
+    if A::HAS_LANES || (A::HAS_F64_MIDPOINTS && is_moderate(value.spread())) {
+        F64::closed_form([value], whole_fourth_power)
+    } else {
+        value.square().square()
     }
+}
+
+#[inline(always)]
+fn whole_fourth_power([Spread { centre, radius, error, .. }]: [Spread; 1]) -> Spread {
+    let size = centre.abs();
     // (x + d)⁴ − x⁴, the three roundings' share of (x + d)⁴, and any underflow.
     let moved = |x: f64, d: f64| {
         let square = (x + d) * (x + d);
@@ -146,5 +167,6 @@ pub fn fourth_power<A: Arithmetic>(value: F64<A>) -> F64<A> {
         (d * (2.0 * x + d) * (square + x * x) + rounding) * SLACK
     };
     let square = size * size;
-    F64::from(square * square).with_spread(moved(size, radius), moved(size + radius, error))
+    let (radius, error) = (moved(size, radius), moved(size + radius, error));
+    Spread { centre: square * square, radius, error, nonnegative: true }
 }

@@ -1,6 +1,6 @@
 //! The sRGB transfer function, as straight lines between 1,024 stored knots.
 
-use crate::number::{Arithmetic, F32, F64, Point, Precision, SLACK};
+use crate::number::{Arithmetic, F32, F64, Point, Precision, SLACK, Spread};
 use crate::run::Run;
 
 const SEGMENTS: usize = 1023;
@@ -13,7 +13,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new<S: Point>(run: &Run) -> Self {
-        let knot = |index: usize| {
+        let knot = |run: &Run, index: usize| {
             let encoded = F64::<S>::from_count(index) / SEGMENTS as f64;
             let linear = match encoded.get() <= 0.04045 {
                 true => encoded / 12.92,
@@ -21,7 +21,10 @@ impl Transfer {
             };
             linear.cast::<f32>().get()
         };
-        let knots = run.table("transfer.knots", (0..=SEGMENTS).map(knot));
+        let knots = run.rounded_from_library(|run| -> Vec<_> {
+            (0..=SEGMENTS).map(|index| knot(run, index).to_bits()).collect()
+        });
+        let knots = run.table("transfer.knots", knots.into_iter().map(f32::from_bits));
         let steepest = |segment: usize| {
             let around = &knots[segment.saturating_sub(1)..=SEGMENTS.min(segment + 2)];
             let rises = around.windows(2).map(|ends| f64::from(ends[1]) - f64::from(ends[0]));
@@ -34,28 +37,40 @@ impl Transfer {
     #[inline]
     pub fn linear<A: Arithmetic>(&self, run: &Run, encoded: F32<A>) -> F32<A> {
         let position = encoded.clamp(0.0, 1.0) * SEGMENTS as f32;
-        let spread = position.spread();
-        // Position 1023 is the far end of the last segment, whose rise is exact.
-        let segment = (spread.centre as usize).min(SEGMENTS - 1);
-        let (start, end) = (self.knots[segment], self.knots[segment + 1]);
-        let fraction = position - segment as f32;
-        let light = run.mul_then_add("transfer.madd", F32::from(end) - start, fraction, start);
-        if !A::ENCLOSES {
-            return light;
-        }
+        let start = of_segment(position, |segment| self.knots[segment]);
+        let end = of_segment(position, |segment| self.knots[segment + 1]);
+        let fraction = position - of_segment(position, |segment| segment as u16 as f32);
+        let light = run.mul_then_add("transfer.madd", end - start, fraction, start);
 
         // The true and the evaluated position may lie on other segments than the midpoint. The
         // lines join up, so the light moves by at most the steepest rise within reach; no rise is
         // above 1. The ball so far encloses this segment's line, which leaves the curve only where
         // the true position has passed one of its ends.
-        let is_near = spread.radius + spread.error < 0.5;
-        let rise = if is_near { self.steepest[segment] } else { 1.0 };
-        let (along, line) = (fraction.spread(), light.spread());
-        let radius = line.radius + rise * (along.radius + (-along.centre).max(0.0));
-        // The evaluated fraction is exact. The rise and its product each round by u of the rise.
-        let moved = rise * (spread.error + 3.0 * f32::UNIT);
-        let error = moved + f32::half_ulp((line.centre + radius + moved) * SLACK);
-        // The knots start at 0, and rise.
-        light.with_spread(radius * SLACK, error * SLACK).proved_nonnegative()
+        light.refined([position, fraction], |line, [position, along]| {
+            let is_near = position.radius + position.error < 0.5;
+            let rise = if is_near { self.steepest[segment(position)] } else { 1.0 };
+            let radius = line.radius + rise * (along.radius + (-along.centre).max(0.0));
+            // The evaluated fraction is exact. The rise and its product each round by u of the rise.
+            let moved = rise * (position.error + 3.0 * f32::UNIT);
+            let error = moved + f32::half_ulp((line.centre + radius + moved) * SLACK);
+            // The knots start at 0, and rise.
+            Spread { radius: radius * SLACK, error: error * SLACK, nonnegative: true, ..line }
+        })
+    }
+}
+
+/// Position 1023 is the far end of the last segment, whose rise is exact.
+#[inline(always)]
+fn segment(position: Spread) -> usize {
+    (position.centre as u32 as usize).min(SEGMENTS - 1)
+}
+
+/// A constant of the segment that the position's centre is on.
+#[inline(always)]
+fn of_segment<A: Arithmetic>(position: F32<A>, constant: impl Fn(usize) -> f32) -> F32<A> {
+    if A::HAS_LANES {
+        F32::closed_form([position], |[position]| Spread::point(constant(segment(position)).into()))
+    } else {
+        constant(segment(position.spread())).into()
     }
 }

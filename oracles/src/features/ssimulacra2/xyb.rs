@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use super::Row;
 use super::cube_root::cube_root;
-use crate::number::{Arithmetic, F32, Point};
+use super::{Row, channels};
+use crate::number::{Arithmetic, F32, Point, pointwise};
 use crate::run::Run;
 
 pub struct Opsin {
@@ -34,25 +34,27 @@ impl Opsin {
     }
 
     pub fn xyb_row<A: Arithmetic>(&self, run: &Run, rgb: &Row<A>) -> Row<A> {
-        let [long, medium, short] = from_fn(|cone| self.cone_row(run, cone, rgb));
-        let [x_gain, x_offset, y_offset, b_offset] = from_fn(|index| self.shifts[index]);
-        let mut xyb: Row<A> = from_fn(|_| Vec::with_capacity(long.len()));
-        for ((long, medium), short) in long.into_iter().zip(medium).zip(short) {
-            let (x, y) = ((long - medium) * 0.5, (long + medium) * 0.5);
-            xyb[0].push(run.mul_then_add("xyb.madd", x, x_gain, x_offset));
-            xyb[1].push(y + y_offset);
-            xyb[2].push(run.total("xyb.total", [short, -y, b_offset.into()]));
-        }
-        xyb
+        let lines = rgb.each_ref().map(Vec::as_slice);
+        let [long, medium, short]: Row<A> = from_fn(|cone| {
+            run.filter("opsin.mix", &self.absorbance[3 * cone..][..3], &lines, 1, rgb[0].len())
+        });
+        let absorbed = |x: usize| [long[x], medium[x], short[x]];
+        channels(&pointwise!(long.len(), absorbed, |absorbed| self.xyb(run, absorbed)))
     }
 
     /// Light and absorbance are never negative, so a response is at least the bias, and the
     /// reference's clamp of it at zero never acts.
-    fn cone_row<A: Arithmetic>(&self, run: &Run, cone: usize, rgb: &Row<A>) -> Vec<F32<A>> {
-        let (weights, lines) =
-            (&self.absorbance[3 * cone..][..3], rgb.each_ref().map(Vec::as_slice));
-        let absorbed: Vec<F32<A>> = run.filter("opsin.mix", weights, &lines, 1, rgb[0].len());
+    #[inline]
+    fn xyb<A: Arithmetic>(&self, run: &Run, absorbed: [F32<A>; 3]) -> [F32<A>; 3] {
         let (bias, root_of_bias) = (self.bias[0], self.bias[1]);
-        absorbed.into_iter().map(|light| cube_root(run, light + bias) - root_of_bias).collect()
+        let [long, medium, short] =
+            absorbed.map(|light| cube_root(run, light + bias) - root_of_bias);
+        let [x_gain, x_offset, y_offset, b_offset] = from_fn(|index| self.shifts[index]);
+        let (x, y) = ((long - medium) * 0.5, (long + medium) * 0.5);
+        [
+            run.mul_then_add("xyb.madd", x, x_gain, x_offset),
+            y + y_offset,
+            run.total("xyb.total", [short, -y, b_offset.into()]),
+        ]
     }
 }

@@ -28,14 +28,16 @@ pub struct Channel {
 
 impl Channel {
     pub fn new<S: Point>(run: &Run, gain_limit: f64) -> Self {
-        let entry = |number| {
+        let entry = |run: &Run, number| {
             let log = run.log2("log_table.log2f", F32::<S>::from_count(number));
             (log * 2048.0).get().round() as u16
         };
+        let entries = run.rounded_from_library(|run| -> Vec<_> {
+            (FIRST_ENTRY..2 * FIRST_ENTRY).map(|number| entry(run, number)).collect()
+        });
         let constants_q16 = run.table("gain.constants", [2.0 * 65536.0, 1e-10 * 65536.0]);
         Self {
-            log2_table_q11: run
-                .table("log_table.entries", (FIRST_ENTRY..2 * FIRST_ENTRY).map(entry)),
+            log2_table_q11: run.table("log_table.entries", entries),
             noise_q16: constants_q16[0] as i64,
             epsilon_q16: constants_q16[1],
             gain_limit,

@@ -22,6 +22,11 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         if self.is_special() | other.is_special() {
             return self.less_with_special(other, or_equal);
         }
+        self.compared(other, or_equal)
+    }
+
+    #[inline(always)]
+    pub(super) fn compared(self, other: Self, or_equal: bool) -> Condition {
         let (gap, radius) = self.gap(other);
         let outcomes = |width: f64| {
             let width = width * SLACK;
@@ -31,7 +36,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
             }
         };
         let evaluation = outcomes(radius + self.error[0] + other.error[0]);
-        Condition { truth: outcomes(radius), evaluation, sites: 0 }
+        Condition::new(outcomes(radius), evaluation)
     }
 
     #[cold]
@@ -40,7 +45,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         let answer = Outcomes::only(if or_equal { a <= b } else { a < b });
         let unless_unknown = |width: f64| if width.is_finite() { answer } else { Outcomes::EITHER };
         let truth = unless_unknown(self.radius() + other.radius());
-        Condition { truth, evaluation: unless_unknown(self.width() + other.width()), sites: 0 }
+        Condition::new(truth, unless_unknown(self.width() + other.width()))
     }
 
     #[inline(always)]
@@ -48,7 +53,7 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         if self.is_special() | other.is_special() {
             return Self::chosen(other.less(self, false), self, other);
         }
-        self.extreme(other, true, self.is_nonnegative() | other.is_nonnegative())
+        self.extreme(other, true)
     }
 
     #[inline(always)]
@@ -56,13 +61,15 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         if self.is_special() | other.is_special() {
             return Self::chosen(self.less(other, false), self, other);
         }
-        self.extreme(other, false, self.is_nonnegative() & other.is_nonnegative())
+        self.extreme(other, false)
     }
 
     /// A maximum or minimum moves no further than its operands do, and the loser counts only by
     /// what is left after it has crossed the gap.
     #[inline(always)]
-    fn extreme(self, other: Self, is_maximum: bool, nonnegative: bool) -> Self {
+    pub(super) fn extreme(self, other: Self, is_maximum: bool) -> Self {
+        let signs = (self.is_nonnegative(), other.is_nonnegative());
+        let nonnegative = if is_maximum { signs.0 | signs.1 } else { signs.0 & signs.1 };
         let (gap, gap_radius) = self.gap(other);
         let (winner, loser) = if (gap > 0.0) == is_maximum { (self, other) } else { (other, self) };
         let lead = at_least(gap.abs(), gap_radius);

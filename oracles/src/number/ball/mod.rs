@@ -7,6 +7,8 @@
 
 mod branch;
 mod elementary;
+mod filter;
+mod lanes;
 mod operations;
 mod recurrence;
 mod special;
@@ -15,6 +17,9 @@ mod stages;
 mod tests;
 
 use std::marker::PhantomData;
+
+pub use lanes::each_position;
+pub(crate) use lanes::pointwise;
 
 use super::tagged::Tagged;
 use super::tier::{Midpoint, Mpfr};
@@ -52,6 +57,21 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
     #[inline(always)]
     fn exact(value: f64) -> Self {
         Self::new(T::from_f64(value), 0.0, [0.0; K], value >= 0.0)
+    }
+
+    #[inline(always)]
+    fn of_spread(spread: Spread) -> Self {
+        Self::new(T::from_f64(spread.centre), spread.radius, [spread.error; K], spread.nonnegative)
+    }
+
+    #[inline(always)]
+    fn spread(&self) -> Spread {
+        Spread {
+            centre: self.centre(),
+            radius: self.radius(),
+            error: self.error[0],
+            nonnegative: self.is_nonnegative(),
+        }
     }
 
     fn undecided() -> Self {
@@ -102,14 +122,27 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         cap: f64,
         nonnegative: bool,
     ) -> Option<Self> {
+        let (ball, is_finite) = Self::rounding::<P>(mid, radius, inherited, cap, nonnegative);
+        is_finite.then_some(ball)
+    }
+
+    /// [`Self::rounded`] without the `Option`, which keeps a loop from vectorising.
+    #[inline(always)]
+    fn rounding<P: Precision>(
+        mid: T,
+        radius: f64,
+        inherited: [f64; K],
+        cap: f64,
+        nonnegative: bool,
+    ) -> (Self, bool) {
         let (centre, width) = (mid.approximate(), radius + inherited[0]);
         let reach = (centre.abs() + width) * SLACK;
-        let fits = width == 0.0 && P::from_f64(centre).into() == centre && mid.is_f64();
+        let fits = (width == 0.0) & (P::from_f64(centre).into() == centre) && mid.is_f64();
         let half_ulp = P::half_ulp(reach);
         let step = if fits { 0.0 } else { lesser(cap, half_ulp) };
         let error = inherited.map(|error| (error + step) * SLACK);
         let nonnegative = nonnegative | (centre >= width * SLACK);
-        (reach <= P::LARGEST).then_some(Self::new(mid, radius * SLACK, error, nonnegative))
+        (Self::new(mid, radius * SLACK, error, nonnegative), reach <= P::LARGEST)
     }
 
     fn enclosure(self) -> Enclosure {
@@ -180,7 +213,7 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
 
     #[inline(always)]
     fn abs<P: Precision>(x: Ball<T, K>) -> Ball<T, K> {
-        Ball::new(if x.centre() < 0.0 { x.mid.neg() } else { x.mid }, x.radius(), x.error, true)
+        x.magnitude()
     }
 
     #[inline(always)]
@@ -229,12 +262,12 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
 
     #[inline(always)]
     fn spread<P: Precision>(x: Ball<T, K>) -> Spread {
-        Spread {
-            centre: x.centre(),
-            radius: x.radius(),
-            error: x.error[0],
-            nonnegative: x.is_nonnegative(),
-        }
+        x.spread()
+    }
+
+    #[inline(always)]
+    fn of_spread<P: Precision>(spread: Spread) -> Ball<T, K> {
+        Ball::of_spread(spread)
     }
 
     #[inline(always)]
@@ -255,7 +288,7 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
         step: usize,
         count: usize,
     ) -> Vec<Real<Self, Q>> {
-        stages::filter(taps, lines, step, count)
+        filter::filter(taps, lines, step, count)
     }
 
     fn bounded_recurrence(
@@ -269,6 +302,14 @@ impl<T: Midpoint, const K: usize> Arithmetic for Balls<T, K> {
     #[inline(always)]
     fn accumulate<P: Precision>(total: &mut Total<Ball<T, K>>, term: Total<Ball<T, K>>) {
         stages::accumulate::<T, K, P>(total, term);
+    }
+
+    #[inline(always)]
+    fn accumulate_block<P: Precision>(
+        total: &mut Total<Ball<T, K>>,
+        terms: &[Real<Self, P>],
+    ) -> bool {
+        stages::accumulate_block(total, terms)
     }
 
     fn settle<P: Precision>(total: Total<Ball<T, K>>) -> Ball<T, K> {

@@ -7,6 +7,40 @@ use crate::number::Precision;
 use crate::number::precision::TINY;
 use crate::number::tier::{Midpoint, is_power_of_two};
 
+/// The result of an operation on finite operands, before the reference rounds it.
+#[derive(Clone, Copy)]
+pub(super) struct Unrounded<T, const K: usize> {
+    mid: T,
+    radius: f64,
+    inherited: [f64; K],
+    /// The most that the rounding can lose.
+    cap: f64,
+    nonnegative: bool,
+}
+
+impl<T: Midpoint, const K: usize> Unrounded<T, K> {
+    #[inline(always)]
+    pub(super) fn rounding<P: Precision>(self) -> (Ball<T, K>, bool) {
+        Ball::rounding::<P>(self.mid, self.radius, self.inherited, self.cap, self.nonnegative)
+    }
+
+    #[inline(always)]
+    fn rounded<P: Precision>(self) -> Option<Ball<T, K>> {
+        Ball::rounded::<P>(self.mid, self.radius, self.inherited, self.cap, self.nonnegative)
+    }
+
+    #[inline(always)]
+    fn of<P: Precision>(
+        self,
+        a: Ball<T, K>,
+        b: Ball<T, K>,
+        operation: fn(f64, f64) -> f64,
+    ) -> Ball<T, K> {
+        self.rounded::<P>()
+            .unwrap_or_else(|| a.irregular(b, operation, self.mid, self.radius, self.nonnegative))
+    }
+}
+
 impl<T: Midpoint, const K: usize> Ball<T, K> {
     #[inline]
     pub(super) fn integer<P: Precision>(value: i128) -> Self {
@@ -27,27 +61,37 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
     }
 
     #[inline(always)]
+    pub(super) fn magnitude(self) -> Self {
+        let mid = if self.centre() < 0.0 { self.mid.neg() } else { self.mid };
+        Self::new(mid, self.radius(), self.error, true)
+    }
+
+    #[inline(always)]
     pub(super) fn narrowed<P: Precision>(self) -> Self {
-        Self::rounded::<P>(
-            self.mid,
-            self.radius(),
-            self.error,
-            f64::INFINITY,
-            self.is_nonnegative(),
-        )
-        .unwrap_or_else(|| if self.is_special() { self } else { self.without_bound() })
+        let rounded = self.unrounded().rounded::<P>();
+        rounded.unwrap_or_else(|| if self.is_special() { self } else { self.without_bound() })
+    }
+
+    #[inline(always)]
+    pub(super) fn unrounded(self) -> Unrounded<T, K> {
+        let (radius, nonnegative) = (self.radius(), self.is_nonnegative());
+        Unrounded { mid: self.mid, radius, inherited: self.error, cap: f64::INFINITY, nonnegative }
     }
 
     #[inline(always)]
     pub(super) fn plus<P: Precision>(self, other: Self) -> Self {
+        self.sum(other).of::<P>(self, other, |a, b| a + b)
+    }
+
+    #[inline(always)]
+    pub(super) fn sum(self, other: Self) -> Unrounded<T, K> {
         let (mid, slip) = self.mid.add(other.mid);
         let radius = self.radius() + other.radius() + slip;
         let inherited = from_fn(|k| self.error[k] + other.error[k]);
         // Each operand is itself a machine number, so the rounding loses at most the other.
         let cap = lesser(self.reach(), other.reach());
         let nonnegative = self.is_nonnegative() & other.is_nonnegative();
-        Self::rounded::<P>(mid, radius, inherited, cap, nonnegative)
-            .unwrap_or_else(|| self.irregular(other, |a, b| a + b, mid, radius, nonnegative))
+        Unrounded { mid, radius, inherited, cap, nonnegative }
     }
 
     #[inline(always)]
@@ -55,6 +99,11 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         if (self.reach() == 0.0) | (other.reach() == 0.0) {
             return self.times_zero(other);
         }
+        self.product::<P>(other).of::<P>(self, other, |a, b| a * b)
+    }
+
+    #[inline(always)]
+    pub(super) fn product<P: Precision>(self, other: Self) -> Unrounded<T, K> {
         let (mid, slip) = self.mid.mul(other.mid);
         let (ra, rb) = (self.radius(), other.radius());
         let underflow = if ra + rb > 0.0 { TINY } else { 0.0 };
@@ -66,18 +115,29 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         let scales = self.is_power_of_two() | other.is_power_of_two();
         let cap = if scales { P::UNDERFLOW } else { f64::INFINITY };
         let nonnegative = self.is_nonnegative() & other.is_nonnegative();
-        Self::rounded::<P>(mid, radius, inherited, cap, nonnegative)
-            .unwrap_or_else(|| self.irregular(other, |a, b| a * b, mid, radius, nonnegative))
+        Unrounded { mid, radius, inherited, cap, nonnegative }
     }
 
     #[inline(always)]
     pub(super) fn over<P: Precision>(self, divisor: Self) -> Self {
-        let least = at_least(divisor.centre().abs(), divisor.radius());
-        if least <= 0.0 {
+        if divisor.least_size() <= 0.0 {
             // Balls do not keep the sign of a zero, so only 0/0 and NaN/0 are sure.
             let is_nan = self.centre().is_nan() || self.reach() + divisor.reach() == 0.0;
             return if is_nan { self.at_corners(divisor, |a, b| a / b) } else { Self::undecided() };
         }
+        self.quotient::<P>(divisor).of::<P>(self, divisor, |a, b| a / b)
+    }
+
+    /// At most |X|.
+    #[inline(always)]
+    pub(super) fn least_size(self) -> f64 {
+        at_least(self.centre().abs(), self.radius())
+    }
+
+    /// For a divisor whose least size is positive.
+    #[inline(always)]
+    pub(super) fn quotient<P: Precision>(self, divisor: Self) -> Unrounded<T, K> {
+        let least = divisor.least_size();
         let (mid, slip) = self.mid.div(divisor.mid);
         let quotient = mid.approximate().abs() + slip;
         let is_inexact = self.radius() + quotient * divisor.radius() > 0.0;
@@ -92,17 +152,28 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         });
         let cap = if divisor.is_power_of_two() { P::UNDERFLOW } else { f64::INFINITY };
         let nonnegative = self.is_nonnegative() & divisor.is_nonnegative();
-        Self::rounded::<P>(mid, radius, inherited, cap, nonnegative)
-            .unwrap_or_else(|| self.irregular(divisor, |a, b| a / b, mid, radius, nonnegative))
+        Unrounded { mid, radius, inherited, cap, nonnegative }
     }
 
     #[inline]
     pub(super) fn root<P: Precision>(self) -> Self {
-        let centre = self.centre();
-        let least = at_least(centre, self.radius());
-        if self.is_special() || !(self.is_nonnegative() || least >= 0.0) {
+        if self.is_special() || !self.has_root() {
             return self.at_corners(self, |x, _| x.sqrt());
         }
+        let root = self.square_root();
+        root.rounded::<P>().unwrap_or_else(|| Self::unbounded(root.mid, root.radius * SLACK, true))
+    }
+
+    /// Whether X is surely not negative.
+    #[inline(always)]
+    pub(super) fn has_root(self) -> bool {
+        self.is_nonnegative() | (at_least(self.centre(), self.radius()) >= 0.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn square_root(self) -> Unrounded<T, K> {
+        let centre = self.centre();
+        let least = at_least(centre, self.radius());
         // |√a − √b| = |a − b| / (√a + √b), which is also at most √|a − b|.
         let moved = |distance: f64, from: f64| {
             let roots = from.max(0.0).sqrt() + at_least(from, distance).max(0.0).sqrt();
@@ -112,10 +183,11 @@ impl<T: Midpoint, const K: usize> Ball<T, K> {
         let (mid, slip) = if centre < 0.0 { T::from_f64(0.0) } else { self.mid }.sqrt();
         let radius = moved(self.radius(), centre) + slip;
         let may_be_nan = !self.is_nonnegative() && at_least(least, self.error[0]) < 0.0;
-        let inherited =
-            self.error.map(|e| if may_be_nan { f64::INFINITY } else { moved(e, least) });
-        Self::rounded::<P>(mid, radius, inherited, f64::INFINITY, true)
-            .unwrap_or_else(|| Self::unbounded(mid, radius * SLACK, true))
+        let mut inherited = self.error;
+        for error in &mut inherited {
+            *error = if may_be_nan { f64::INFINITY } else { moved(*error, least) };
+        }
+        Unrounded { mid, radius, inherited, cap: f64::INFINITY, nonnegative: true }
     }
 
     #[inline(always)]

@@ -8,7 +8,8 @@ use std::array::from_fn;
 use super::{Ball, Balls, SLACK};
 use crate::number::precision::TINY;
 use crate::number::tier::Midpoint;
-use crate::number::{Cosine, F32, Precision, Recurrence, SPAN};
+use crate::number::vectorized::vectorized_if_fast;
+use crate::number::{Cosine, F32, Precision, Real, Recurrence, SPAN};
 
 /// A value for each residue of a step or an age, modulo [`SPAN`].
 type Cycle = [f64; SPAN];
@@ -80,49 +81,59 @@ impl Responses {
     }
 }
 
+/// The lanes that are stored together, field by field so that they vectorise.
+const GROUP: usize = 32;
+
+/// One field of a group's lanes.
+type Field<T = f64> = [T; GROUP];
+
+/// What a group keeps for each slot.
 #[derive(Clone, Copy)]
-struct Lane<T> {
-    inputs: [T; SPAN],
-    input_errors: Cycle,
+struct Slot<T> {
+    inputs: Field<T>,
+    input_errors: Field,
+    /// The bounds on the first cosine's roundings so far, at the steps in this slot.
+    roundings: Field,
+}
+
+#[derive(Clone, Copy)]
+struct State<T> {
     /// Each cosine one step ago, then two.
-    earlier: [[T; 2]; 3],
-    /// The bounds on the first cosine's roundings so far, summed by slot, and in all.
-    roundings: Cycle,
-    all_roundings: f64,
+    earlier: [[Field<T>; 2]; 3],
+    /// The bounds on the first cosine's roundings so far, in all.
+    all_roundings: Field,
     /// The echoes of the other two cosines' roundings, each taken at its amplitude: they are small.
-    minor_echoes: f64,
+    minor_echoes: Field,
     /// The sizes of all the results so far, which bound the midpoints' own slips.
-    all_sizes: f64,
-    worst_radius: f64,
-    worst_error: f64,
+    all_sizes: Field,
+    worst_radius: Field,
+    worst_error: Field,
 }
 
 pub(super) struct BallRecurrence<T> {
     /// Each cosine's gain and feedback.
     coefficients: [[T; 2]; 3],
     responses: Responses,
-    lanes: Vec<Lane<T>>,
+    groups: Vec<(State<T>, [Slot<T>; SPAN])>,
     slot: usize,
 }
 
 impl<T: Midpoint> BallRecurrence<T> {
     pub(super) fn new(cosines: [Cosine; 3], lanes: usize, steps: usize) -> Self {
-        let zero = T::from_f64(0.0);
-        let at_rest = Lane {
-            inputs: [zero; SPAN],
-            input_errors: [0.0; SPAN],
-            earlier: [[zero; 2]; 3],
-            roundings: [0.0; SPAN],
-            minor_echoes: 0.0,
-            all_roundings: 0.0,
-            all_sizes: 0.0,
-            worst_radius: 0.0,
-            worst_error: 0.0,
+        let (mids, zeros) = ([T::from_f64(0.0); GROUP], [0.0; GROUP]);
+        let slot = Slot { inputs: mids, input_errors: zeros, roundings: zeros };
+        let at_rest = State {
+            earlier: [[mids; 2]; 3],
+            minor_echoes: zeros,
+            all_roundings: zeros,
+            all_sizes: zeros,
+            worst_radius: zeros,
+            worst_error: zeros,
         };
         Self {
             coefficients: cosines.map(|c| [c.gain, c.feedback].map(|x| T::from_f64(x.into()))),
             responses: Responses::new(cosines, steps),
-            lanes: vec![at_rest; lanes],
+            groups: vec![(at_rest, [slot; SPAN]); lanes.div_ceil(GROUP)],
             slot: 0,
         }
     }
@@ -130,85 +141,140 @@ impl<T: Midpoint> BallRecurrence<T> {
 
 impl<T: Midpoint, const K: usize> Recurrence<Balls<T, K>> for BallRecurrence<T> {
     fn step(&mut self, mut values: Vec<F32<Balls<T, K>>>) -> Vec<F32<Balls<T, K>>> {
-        let responses = self.responses.seen_from(self.slot);
-        for (lane, value) in self.lanes.iter_mut().zip(&mut values) {
-            value.0 = lane.step(value.0, self.slot, &self.coefficients, &responses);
-        }
+        let (now, responses) = (self.slot, self.responses.seen_from(self.slot));
+        vectorized_if_fast::<T, _>(
+            #[inline(always)]
+            || {
+                // Copies, which the optimiser can see that no store in the loop overwrites.
+                let step =
+                    Step { coefficients: self.coefficients, responses, echo: responses.echo[now] };
+                for ((state, slots), values) in self.groups.iter_mut().zip(values.chunks_mut(GROUP))
+                {
+                    let (earlier_errors, mut slot) =
+                        (earlier_errors(slots, &step.responses), slots[now]);
+                    let count = values.len().min(GROUP);
+                    let (mut mids, mut radii, mut errors) =
+                        (slot.inputs, [0.0; GROUP], [0.0; GROUP]);
+                    for (lane, Real(ball)) in values[..count].iter().enumerate() {
+                        (mids[lane], radii[lane], errors[lane]) =
+                            (ball.mid, ball.radius(), ball.error[0]);
+                    }
+                    for lane in 0..count {
+                        let input = (mids[lane], radii[lane], errors[lane]);
+                        (mids[lane], radii[lane], errors[lane]) =
+                            state.step(lane, input, &mut slot, earlier_errors[lane], &step);
+                    }
+                    for (lane, Real(ball)) in values[..count].iter_mut().enumerate() {
+                        *ball = match errors[lane].is_finite() {
+                            true => Ball::new(mids[lane], radii[lane], [errors[lane]; K], false),
+                            false => Ball::unbounded(mids[lane], radii[lane], false),
+                        };
+                    }
+                    slots[now] = slot;
+                }
+            },
+        );
         self.slot = (self.slot + 1) % SPAN;
         values
     }
 }
 
-impl<T: Midpoint> Lane<T> {
-    #[inline]
-    fn step<const K: usize>(
-        &mut self,
-        input: Ball<T, K>,
-        slot: usize,
-        coefficients: &[[T; 2]; 3],
-        responses: &Responses,
-    ) -> Ball<T, K> {
-        let size = |x: T| x.approximate().abs();
-        self.worst_radius = greater(self.worst_radius, input.radius());
-        self.worst_error = greater(self.worst_error, input.error[0]);
-        // This step's entries are added apart, so that no wide load waits for a narrow store.
-        let earlier_error =
-            weigh(&responses.window, &self.input_errors) + weigh(&responses.echo, &self.roundings);
-        self.input_errors[slot] = input.error[0];
-        let pair = std::mem::replace(&mut self.inputs[slot], input.mid).add(input.mid).0;
+/// What the lanes of one step share.
+struct Step<T> {
+    coefficients: [[T; 2]; 3],
+    responses: Responses,
+    /// The echo of this step's slot.
+    echo: f64,
+}
 
-        let mut sizes = [[0.0; 4]; 3];
-        for (k, &[gain, feedback]) in coefficients.iter().enumerate() {
-            let [last, before] = self.earlier[k];
-            let (fed, fed_back) = (gain.mul(pair).0, feedback.mul(last).0);
-            let partial = fed.add(fed_back).0;
-            let next = partial.add(before.neg()).0;
-            self.earlier[k] = [next, last];
-            sizes[k] = [size(fed), size(fed_back), size(partial), size(next)];
+/// What each lane's output inherits from the inputs and roundings of earlier steps.
+#[inline(always)]
+fn earlier_errors<T>(slots: &[Slot<T>; SPAN], responses: &Responses) -> Field {
+    let mut errors = [0.0; GROUP];
+    for (slot, (window, echo)) in slots.iter().zip(responses.window.iter().zip(&responses.echo)) {
+        for (lane, error) in errors.iter_mut().enumerate() {
+            *error += window * slot.input_errors[lane] + echo * slot.roundings[lane];
         }
-        let cosine_sizes: [f64; 3] =
-            from_fn(|k| (sizes[k][0] + sizes[k][1]) + (sizes[k][2] + sizes[k][3]));
+    }
+    errors
+}
+
+impl<T: Midpoint> State<T> {
+    /// Takes and gives a midpoint, a radius and an error.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        lane: usize,
+        (input, input_radius, input_error): (T, f64, f64),
+        slot: &mut Slot<T>,
+        earlier_error: f64,
+        Step { coefficients, responses, echo }: &Step<T>,
+    ) -> (T, f64, f64) {
+        let size = |x: T| x.approximate().abs();
+        let worst_radius = greater(self.worst_radius[lane], input_radius);
+        let worst_error = greater(self.worst_error[lane], input_error);
+        (self.worst_radius[lane], self.worst_error[lane]) = (worst_radius, worst_error);
+        slot.input_errors[lane] = input_error;
+        let pair = slot.inputs[lane].add(input).0;
+        slot.inputs[lane] = input;
+
+        let sizes = [
+            self.advance(lane, 0, coefficients, pair),
+            self.advance(lane, 1, coefficients, pair),
+            self.advance(lane, 2, coefficients, pair),
+        ];
+        let total = |[a, b, c, d]: [f64; 4]| (a + b) + (c + d);
+        let cosine_sizes = [total(sizes[0]), total(sizes[1]), total(sizes[2])];
         let step_size = (size(pair) + cosine_sizes[0]) + (cosine_sizes[1] + cosine_sizes[2]);
-        let first_two = self.earlier[0][0].add(self.earlier[1][0]).0;
-        let mid = first_two.add(self.earlier[2][0]).0;
+        let first_two = self.earlier[0][0][lane].add(self.earlier[1][0][lane]).0;
+        let mid = first_two.add(self.earlier[2][0][lane]).0;
 
         // The radius holds for each cosine and for their total, at this step and all before it.
         // Both the pair's slip and the total's are within twice the sizes' share.
-        self.all_sizes += step_size + 32.0 * TINY / T::SLIP;
-        let radius = responses.passage * self.worst_radius
-            + 4.0 * responses.ceiling * T::SLIP * self.all_sizes;
+        self.all_sizes[lane] += step_size + 32.0 * TINY / T::SLIP;
+        let radius = responses.passage * worst_radius
+            + 4.0 * responses.ceiling * T::SLIP * self.all_sizes[lane];
         // No cosine was evaluated further than `drift` from its midpoint, so no result of this step
         // is further than `near` from its own.
         let drift = radius
-            + responses.passage * self.worst_error
-            + responses.ceiling * self.all_roundings
-            + self.minor_echoes;
-        let near = 4.0 * (drift + self.worst_radius + self.worst_error)
+            + responses.passage * worst_error
+            + responses.ceiling * self.all_roundings[lane]
+            + self.minor_echoes[lane];
+        let near = 4.0 * (drift + worst_radius + worst_error)
             + 8.0 * (f32::UNIT * step_size + f32::UNDERFLOW);
 
         let pair_size = size(pair) + near;
         let of_pair = |k: usize| size(coefficients[k][0]) * pair_size;
-        let rounding =
-            sizes[0].iter().fold(f32::UNIT * of_pair(0), |sum, x| sum + f32::half_ulp(x + near));
-        self.roundings[slot] += rounding;
-        self.all_roundings += rounding;
-        for (k, cosine_size) in cosine_sizes.into_iter().enumerate().skip(1) {
-            let all_sizes = of_pair(k) + cosine_size + 4.0 * near;
-            self.minor_echoes +=
-                responses.amplitudes[k] * (f32::UNIT * all_sizes + 4.0 * f32::UNDERFLOW);
-        }
+        let of_result = |index: usize| f32::half_ulp(sizes[0][index] + near);
+        let rounding = f32::UNIT * of_pair(0)
+            + total([of_result(0), of_result(1), of_result(2), of_result(3)]);
+        slot.roundings[lane] += rounding;
+        self.all_roundings[lane] += rounding;
+        let minor_echo = |k: usize| {
+            let all_sizes = of_pair(k) + cosine_sizes[k] + 4.0 * near;
+            responses.amplitudes[k] * (f32::UNIT * all_sizes + 4.0 * f32::UNDERFLOW)
+        };
+        self.minor_echoes[lane] += minor_echo(1) + minor_echo(2);
         let of_total = f32::UNIT * (size(first_two) + size(mid) + 8.0 * near);
-        let of_inputs = responses.newest * input.error[0] + responses.tail * self.worst_error;
-        let error = earlier_error
-            + of_inputs
-            + responses.echo[slot] * rounding
-            + self.minor_echoes
-            + of_total;
+        let of_inputs = responses.newest * input_error + responses.tail * worst_error;
+        let error =
+            earlier_error + of_inputs + echo * rounding + self.minor_echoes[lane] + of_total;
 
-        match self.all_sizes + 4.0 * near <= f32::LARGEST {
-            true => Ball::new(mid, radius * SLACK, [error * SLACK; K], false),
-            false => Ball::unbounded(mid, radius * SLACK, false),
-        }
+        let is_bounded = self.all_sizes[lane] + 4.0 * near <= f32::LARGEST;
+        (mid, radius * SLACK, if is_bounded { error * SLACK } else { f64::INFINITY })
+    }
+
+    /// Steps cosine `k`, and gives the sizes of its four results.
+    #[inline(always)]
+    fn advance(&mut self, lane: usize, k: usize, coefficients: &[[T; 2]; 3], pair: T) -> [f64; 4] {
+        let [gain, feedback] = coefficients[k];
+        let (last, before) = (self.earlier[k][0][lane], self.earlier[k][1][lane]);
+        let (fed, fed_back) = (gain.mul(pair).0, feedback.mul(last).0);
+        let partial = fed.add(fed_back).0;
+        let next = partial.add(before.neg()).0;
+        (self.earlier[k][0][lane], self.earlier[k][1][lane]) = (next, last);
+        let size = |x: T| x.approximate().abs();
+        [size(fed), size(fed_back), size(partial), size(next)]
     }
 }
 
@@ -216,14 +282,4 @@ impl<T: Midpoint> Lane<T> {
 #[inline(always)]
 fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
-}
-
-/// A dot product in two halves, which vectorises.
-#[inline(always)]
-fn weigh(weights: &Cycle, values: &Cycle) -> f64 {
-    let mut halves = [0.0; 2];
-    for index in 0..SPAN {
-        halves[index % 2] += weights[index] * values[index];
-    }
-    halves[0] + halves[1]
 }

@@ -1,4 +1,4 @@
-//! Filters and sums, bounded as whole stages.
+//! Sums, bounded as whole stages.
 
 use std::array::from_fn;
 use std::sync::LazyLock;
@@ -7,84 +7,11 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Ball, Balls, SLACK, lesser};
 use crate::Enclosure;
-use crate::number::arithmetic::filter_at;
-use crate::number::precision::TINY;
 use crate::number::tier::{Midpoint, Mpfr};
 use crate::number::{Precision, Real, Total};
 
-/// More taps would outrun [`SLACK`].
-const MAX_TAPS: usize = 1000;
-
-/// Each product errs by u_P of itself and each addition by u_Q of its partial sum. The partial
-/// sums are known to within the final radius R and error E, so with n taps
-/// E ≤ inherited + u_P·Σ|product| + u_Q·(Σ|partial| + n·(R + E)), which is solved for E.
-pub(super) fn filter<T: Midpoint, const K: usize, P: Precision, Q: Precision>(
-    taps: &[P],
-    lines: &[&[Real<Balls<T, K>, P>]],
-    step: usize,
-    count: usize,
-) -> Vec<Real<Balls<T, K>, Q>> {
-    assert!(taps.len() <= MAX_TAPS);
-    let n = taps.len() as f64;
-    let mut sums = vec![FilterSums::<T, K>::new(); count];
-    for (k, (&tap, line)) in taps.iter().zip(lines).enumerate() {
-        let tap = (T::from_f64(tap.into()), tap.into());
-        // The first addition is to zero, and exact.
-        let rounds = if k == 0 { 0.0 } else { 1.0 };
-        sums.iter_mut().enumerate().for_each(|(x, sum)| sum.add(tap, &line[x * step].0, rounds));
-    }
-    let feedback = SLACK / (1.0 - n * Q::UNIT);
-    let finish = |(x, sum): (usize, &FilterSums<T, K>)| {
-        let products = sum.products + sum.radius + sum.inherited[0];
-        if products == 0.0 {
-            return Real::zero();
-        }
-        let radius = (sum.radius + T::SLIP * (sum.products + sum.partials) + TINY) * SLACK;
-        let rounding =
-            P::UNIT * products + n * P::UNDERFLOW + Q::UNIT * (sum.partials + n * radius);
-        let error = sum.inherited.map(|inherited| (inherited + rounding) * feedback);
-        match (products + error[0]) * SLACK <= P::LARGEST {
-            true => Real(Ball::new(sum.mid, radius, error, sum.signs >> 63 == 0)),
-            false => filter_at(taps, lines, x * step),
-        }
-    };
-    sums.iter().enumerate().map(finish).collect()
-}
-
-#[derive(Clone, Copy)]
-struct FilterSums<T, const K: usize> {
-    mid: T,
-    radius: f64,
-    inherited: [f64; K],
-    products: f64,
-    partials: f64,
-    /// Its top bit is set if any product can be negative.
-    signs: u64,
-}
-
-impl<T: Midpoint, const K: usize> FilterSums<T, K> {
-    fn new() -> Self {
-        Self {
-            mid: T::from_f64(0.0),
-            radius: 0.0,
-            inherited: [0.0; K],
-            products: 0.0,
-            partials: 0.0,
-            signs: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, (tap, weight): (T, f64), x: &Ball<T, K>, rounds: f64) {
-        let product = tap.mul(x.mid).0;
-        self.mid = self.mid.add(product).0;
-        self.radius += weight.abs() * x.radius();
-        self.inherited = from_fn(|k| self.inherited[k] + weight.abs() * x.error[k]);
-        self.products += product.approximate().abs();
-        self.partials += rounds * self.mid.approximate().abs();
-        self.signs |= x.signed_radius.to_bits() | weight.to_bits();
-    }
-}
+/// A longer block would outrun [`SLACK`].
+const MAX_BLOCK: usize = 1000;
 
 /// Each addition errs by at most half an ulp of the sum, and at most either operand. That stays
 /// finite where γₙ does not.
@@ -116,6 +43,42 @@ pub(super) fn accumulate<T: Midpoint, const K: usize, P: Precision>(
             }
         }
     }
+}
+
+/// Adds a block of binary64 balls at once, or returns false and changes nothing.
+///
+/// No partial sum is evaluated above M, the reaches of the total and of all the terms together,
+/// grown by a rounding for each term. So each addition errs by at most half an ulp of M, and at most
+/// its term. That is about as tight as [`accumulate`] where the total outweighs the block, and has
+/// rounded already.
+#[inline(never)]
+pub(super) fn accumulate_block<T: Midpoint, const K: usize, P: Precision>(
+    total: &mut Total<Ball<T, K>>,
+    terms: &[Real<Balls<T, K>, P>],
+) -> bool {
+    let sum = total.value;
+    let added: f64 = terms.iter().map(|term| term.0.reach()).sum();
+    let growth = SLACK + 2.0 * terms.len() as f64 * P::UNIT;
+    let most = (sum.reach() + total.low.abs() + added) * growth;
+    let applies = 8.0 * added <= sum.centre().abs() && sum.error[0] > 0.0 && most <= P::LARGEST;
+    if !applies || terms.len() > MAX_BLOCK {
+        return false;
+    }
+    let half_ulp = P::half_ulp(most);
+    let Total { value: Ball { mut mid, mut error, .. }, mut low, mut squares } = *total;
+    let (mut radius, mut nonnegative) = (sum.radius(), sum.is_nonnegative());
+    for Real(term) in terms {
+        let (next, slip) = mid.accumulate(&mut low, term.mid);
+        let step = lesser(term.reach(), half_ulp);
+        mid = next;
+        radius += term.radius() + slip;
+        error = from_fn(|k| error[k] + (term.error[k] + step));
+        squares += term.error[0] * term.error[0] + step * step;
+        nonnegative &= term.is_nonnegative();
+    }
+    let value = Ball::new(mid, radius * SLACK, error.map(|e| e * SLACK), nonnegative);
+    *total = Total { value, low, squares };
+    true
 }
 
 pub(super) fn settle<T: Midpoint, const K: usize>(total: Total<Ball<T, K>>) -> Ball<T, K> {

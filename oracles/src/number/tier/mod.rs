@@ -40,5 +40,5 @@ pub trait Midpoint: Copy + Send + Sync + 'static {
 
 #[inline(always)]
 pub fn is_power_of_two(value: f64) -> bool {
-    value.to_bits() << 12 == 0 && value.is_normal()
+    (value.to_bits() << 12 == 0) & (value != 0.0) & (value.abs() < f64::INFINITY)
 }
