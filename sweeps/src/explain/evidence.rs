@@ -23,6 +23,11 @@ const COMPARABLE: f64 = 8.0;
 const COARSE_GRID_BITS: f64 = 4.0;
 /// Grains differ by this factor by chance, since a value's lowest bits may happen to be zero.
 const CHANCE_COARSER: f64 = 4.0;
+/// A value that ends in this many more zero bits than another was narrowed, or divided exactly.
+const TELLING_ZEROS: u32 = 20;
+/// A gap is on a grid if it is this near a whole number of these parts of the grain.
+const GRID_SLACK: f64 = 0.01;
+const GRAIN_PARTS: f64 = 64.0;
 
 struct Sample {
     source: Option<u32>,
@@ -31,22 +36,41 @@ struct Sample {
     residue: f64,
     grain: f64,
     grid_bits: f64,
+    /// The gap is far below a grain that both outcomes have, so that rounding did not move.
+    is_within_grain: bool,
+}
+
+impl Sample {
+    fn new(point: &Point, from: (f64, Grain), to: (f64, Grain)) -> Self {
+        let gap = point.difference(point.twin, from.0);
+        let zeros = |value: f64| {
+            value.to_bits().trailing_zeros().min(f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)
+        };
+        // A late narrowing shows in the value's own bits, even where an earlier one sets the grain.
+        // A count that happens to divide exactly looks the same, but stays on the grid that it had.
+        let parts = GRAIN_PARTS * gap / from.1.size;
+        let is_off_grid = (parts - parts.round()).abs() > GRID_SLACK;
+        let grid_bits = match is_off_grid && zeros(to.0) >= zeros(from.0) + TELLING_ZEROS {
+            true => COARSE_GRID_BITS,
+            false => (to.1.size / from.1.size / CHANCE_COARSER).log2().clamp(0.0, COARSE_GRID_BITS),
+        };
+        Self {
+            source: to.1.source,
+            twin: point.twin,
+            gap,
+            residue: point.difference(point.twin, to.0),
+            grain: to.1.size,
+            grid_bits,
+            is_within_grain: grid_bits == 0.0
+                && CHANCE_COARSER * gap.abs() < from.1.size.min(to.1.size),
+        }
+    }
 }
 
 /// The evidence that going from one outcome to another, each with its grains, is the twin's way.
 pub fn bits(points: &[Point], from: (&[f64], &[Grain]), to: (&[f64], &[Grain])) -> f64 {
     let samples = points.iter().enumerate().map(|(at, point)| {
-        let sample = Sample {
-            source: to.1[at].source,
-            twin: point.twin,
-            gap: point.difference(point.twin, from.0[at]),
-            residue: point.difference(point.twin, to.0[at]),
-            grain: to.1[at].size,
-            grid_bits: (to.1[at].size / from.1[at].size / CHANCE_COARSER)
-                .log2()
-                .clamp(0.0, COARSE_GRID_BITS),
-        };
-        (point.key.as_str(), sample)
+        (point.key.as_str(), Sample::new(point, (from.0[at], from.1[at]), (to.0[at], to.1[at])))
     });
     let mut keys: Vec<_> = text::grouped(samples).into_iter().map(|(_, samples)| samples).collect();
     // The key that says the most, for or against, takes each reduction.
@@ -67,7 +91,11 @@ fn of_key<'a>(samples: impl Iterator<Item = &'a Sample>) -> f64 {
         return 0.0;
     }
     let mean = |value: &dyn Fn(&Sample) -> f64| moved.iter().map(|s| value(s)).sum::<f64>() / count;
-    let grain = mean(&|s| s.grain);
+    // An exact count behind a value has a coarse grain, but never moves. The values then step by
+    // something finer, which the least of their gaps bounds.
+    let gaps = moved.iter().map(|s| s.gap.abs()).filter(|gap| *gap > 0.0);
+    let finer = gaps.reduce(f64::min).filter(|_| moved.iter().all(|s| s.is_within_grain));
+    let grain = finer.unwrap_or_else(|| mean(&|s| s.grain));
     let gain = |gap: f64, residue: f64| ((grain + RANGE * gap) / (grain + RANGE * residue)).log2();
     let scatter = |value: fn(&Sample) -> f64| {
         let centre = mean(&value);
@@ -152,5 +180,18 @@ mod tests {
         assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("derived", 0, 2e3, 85.0)]), one);
         assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("a", 1, 2e3, 85.0)]), one);
         assert_eq!(of_match(&[("a", 0, 1e3, 85.0), ("b", 1, 2e3, 85.0)]), 2.0 * one);
+    }
+
+    #[test]
+    fn a_gap_far_below_the_grain_counts_as_one_step() {
+        assert_eq!(of_match(&[("a", 0, 1e3, 1.0 / 1024.0)]), of_match(&[("a", 0, 1e3, 1.0)]));
+    }
+
+    #[test]
+    fn a_narrowing_counts_behind_a_coarser_rounding() {
+        let more = of_match(&[("a", 0, 1e3, 85.1)]) - of_match(&[("a", 0, 1000.3, 85.1)]);
+        assert!((more - COARSE_GRID_BITS).abs() < 1e-9, "{more}");
+        let one_step = 1.0 + 2f64.powi(-40);
+        assert!(of_match(&[("a", 0, 1e3, one_step)]) < 2.001, "round by chance");
     }
 }
