@@ -16,6 +16,9 @@ const MOST_STEPS: usize = 6;
 /// The trials of a stage that are held against more frames, and those of them that become nodes.
 const PROMOTED: usize = 6;
 const CHILDREN: usize = 3;
+/// A step that moves the values by less than this share of the gap hides no other cause, so it is
+/// tried on top of that cause and not beneath it.
+const SLIGHT: f64 = 1.0 / 64.0;
 
 impl Search<'_> {
     /// Makes nodes of the best of `tried`, and of those that are likely in themselves.
@@ -60,14 +63,22 @@ impl Search<'_> {
                 let bits = gain(wide, &wide.outcome(&alterations(&steps))?)?;
                 (bits > 0.0).then_some((bits - costs.sum::<f64>(), steps))
             });
+        let least = SLIGHT * probe.apart(&start, &probe.twin());
+        let is_slight = |outcome: &Outcome| probe.apart(&start, outcome) < least;
         let mut rated: Vec<_> = rated.collect();
+        rated.retain(|(surplus, steps)| {
+            let trial = tried.iter().find(|(more, _)| *more == steps[own.len()..]);
+            *surplus >= CLEAR_BITS || !trial.is_some_and(|(_, outcome)| is_slight(outcome))
+        });
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let nearer = (0..).zip(rated.into_iter().take(CHILDREN)).map(|(rank, (surplus, steps))| {
             (steps, wait + BEHIND * rank + if surplus >= CLEAR_BITS { CLEAR } else { VAGUE })
         });
-        let likely = tried.into_iter().filter(|(steps, _)| {
-            !self.meter.is_spent() && steps.iter().all(|s| s.tier == Tier::Likely)
+        let likely = tried.into_iter().filter(|(steps, outcome)| {
+            !self.meter.is_spent()
+                && !is_slight(outcome)
+                && steps.iter().all(|s| s.tier == Tier::Likely)
         });
         let likely = likely.map(|(steps, _)| ([&own[..], &steps].concat(), wait + LIKELY));
         let mut children: Vec<_> = nearer.chain(likely).collect();
