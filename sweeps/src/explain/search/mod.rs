@@ -5,6 +5,7 @@
 //! so that a single rare cause and several likely ones are both found early.
 
 mod constants;
+mod entry;
 mod matches;
 mod miniature;
 mod pairs;
