@@ -18,7 +18,7 @@ fn unknown_names_suggest_the_nearest() {
         ("--reference a.y4m", "needs --distorted"),
         ("score --fixture small", "one pair of clips"),
     ] {
-        sandbox.run(line).is_rejected_for(cause);
+        sandbox.run(line).rejects(cause);
     }
     assert!(!sandbox.path("reports").exists());
 }
@@ -46,7 +46,7 @@ fn damaged_and_mismatched_files_are_named() {
     ] {
         for command in ["", "score"] {
             let line = format!("{command} -r scene8-32x24_ref.y4m -d {distorted} --feature psnr");
-            sandbox.run(&line).is_rejected_for(cause);
+            sandbox.run(&line).rejects(cause);
         }
     }
     sandbox.run("-r scene8-32x24_ref.y4m -d cut.y4m --feature psnr --frames 2").exits(0);
@@ -58,13 +58,13 @@ fn raw_files_must_fit_their_stated_format() {
     sandbox.write("clip.yuv", [0xff; 4 * 4 * 3]);
     let line = "score --feature psnr -r clip.yuv -d clip.yuv --height 4 --pixel_format 420";
     sandbox.run(&format!("{line} --width 4 --bitdepth 8")).exits(0);
-    sandbox.run(&format!("{line} --width 6 --bitdepth 8")).is_rejected_for("whole number");
-    sandbox.run(&format!("{line} --width 4 --bitdepth 10")).is_rejected_for("bit depth");
-    sandbox.run(&format!("{line} --width 4 --bitdepth 9")).is_rejected_for("9 bits");
-    sandbox.run(&format!("{line} --width 4")).is_rejected_for("--bitdepth");
-    sandbox.run(&format!("{line}p10be --width 4")).is_rejected_for("big-endian");
+    sandbox.run(&format!("{line} --width 6 --bitdepth 8")).rejects("whole number");
+    sandbox.run(&format!("{line} --width 4 --bitdepth 10")).rejects("bit depth");
+    sandbox.run(&format!("{line} --width 4 --bitdepth 9")).rejects("9 bits");
+    sandbox.run(&format!("{line} --width 4")).rejects("--bitdepth");
+    sandbox.run(&format!("{line}p10be --width 4")).rejects("big-endian");
     let named = line.replace("420", "yuv420p10le");
-    sandbox.run(&format!("{named} --width 4 --bitdepth 8")).is_rejected_for("has 10 bits");
+    sandbox.run(&format!("{named} --width 4 --bitdepth 8")).rejects("has 10 bits");
 }
 
 #[cfg(target_os = "linux")]
@@ -73,7 +73,7 @@ fn a_false_header_is_refused_within_a_gibibyte() {
     let sandbox = Sandbox::new();
     for (side, cause) in [(100_000, "1 to 16384"), (16_384, "truncated")] {
         sandbox.write("huge.y4m", format!("YUV4MPEG2 W{side} H{side} C444p16\nFRAME\n.."));
-        sandbox.run_after("ulimit -v 1048576", "-r huge.y4m -d huge.y4m").is_rejected_for(cause);
+        sandbox.run_after("ulimit -v 1048576", "-r huge.y4m -d huge.y4m").rejects(cause);
     }
 }
 
@@ -81,7 +81,7 @@ fn a_false_header_is_refused_within_a_gibibyte() {
 fn a_run_with_no_cell_in_its_domain_names_the_minimum() {
     let sandbox = Sandbox::new();
     let line = "--fixture scene8-2x2 --backend cpu --out out --feature motion";
-    sandbox.run(line).is_rejected_for("at least 3");
+    sandbox.run(line).rejects("at least 3");
     sandbox.run(&format!("{line} --feature psnr")).exits(0);
     assert_eq!(sandbox.verdicts("out"), ["refused", "exact"]);
 }

@@ -131,9 +131,9 @@ fn an_alteration_is_never_ignored() {
     let run = |alteration| {
         Sandbox::new().run(&format!("explain {MOTION} --backend scalar,alter={alteration}"))
     };
-    run("blur.border:fuzed").is_rejected_for("unknown change");
-    run("blur.boarder:edges-clamp-clamp").is_rejected_for("no site here takes");
-    run("blur.taps:entry-0-5=1").is_rejected_for("no site here takes");
+    run("blur.border:fuzed").rejects("unknown change");
+    run("blur.boarder:edges-clamp-clamp").rejects("no site here takes");
+    run("blur.taps:entry-0-5=1").rejects("no site here takes");
 }
 
 #[test]

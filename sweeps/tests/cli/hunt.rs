@@ -95,7 +95,7 @@ fn a_hunt_that_cannot_run_is_no_pass() {
         ("--depth 9", "8, 10, 12 or 16"),
         ("--budget 0", "--budget"),
     ] {
-        sandbox.run(&format!("hunt {flags}")).is_rejected_for(cause);
+        sandbox.run(&format!("hunt {flags}")).rejects(cause);
     }
     let mut absent = sandbox.command("hunt --feature psnr --backend hip --trials 1");
     crate::support::Outcome::of(absent.env("TWINPROOF_HIP_RUNTIME", "absent.so")).exits(77);

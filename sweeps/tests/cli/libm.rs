@@ -40,7 +40,7 @@ fn one_wrong_result_among_millions_refutes_the_assumption() {
 
     // The host's logf can be reached through the library, but is not its own.
     let borrowed = sandbox.run("libm --library faulty.so --function logf --range 1,1");
-    borrowed.is_rejected_for("does not define logf");
+    borrowed.rejects("does not define logf");
 }
 
 #[test]
@@ -113,6 +113,6 @@ fn bad_requests_get_one_line() {
         ("--range 2,1", "in order"),
         ("--feature float_moment", "call no math function"),
     ] {
-        sandbox.run(&format!("libm {flags}")).is_rejected_for(cause);
+        sandbox.run(&format!("libm {flags}")).rejects(cause);
     }
 }

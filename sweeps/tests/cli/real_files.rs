@@ -88,7 +88,7 @@ fn a_container_that_cannot_be_read_as_it_is_gets_one_line() {
         ("cut.mkv", "cannot decode"),
         ("text.mp4", "cannot decode"),
     ] {
-        studio.score(&format!("-r {file} -d {file}")).is_rejected_for(cause);
+        studio.score(&format!("-r {file} -d {file}")).rejects(cause);
     }
 }
 
@@ -97,7 +97,7 @@ fn without_ffmpeg_a_container_says_to_install_it() {
     let sandbox = Sandbox::new();
     sandbox.write("clip.mp4", "not a Y4M file");
     let mut command = sandbox.command("-r clip.mp4 -d clip.mp4");
-    Outcome::of(command.env("TWINPROOF_FFMPEG", "absent")).is_rejected_for("install ffmpeg");
+    Outcome::of(command.env("TWINPROOF_FFMPEG", "absent")).rejects("install ffmpeg");
 }
 
 #[cfg(unix)]
@@ -109,5 +109,5 @@ fn pipes_and_standard_input_give_the_values_of_files() {
     let piped = format!("{SCORE} -r <(cat {name}_ref.y4m) -d - < <(cat {name}_dis.y4m)");
     assert_eq!(sandbox.run_after("", &piped).exits(0).json(), expected);
     let cut = format!("{SCORE} -r {name}_ref.y4m -d - < <(head -c 2000 {name}_dis.y4m)");
-    sandbox.run_after("", &cut).is_rejected_for("standard input: frame 1");
+    sandbox.run_after("", &cut).rejects("standard input: frame 1");
 }

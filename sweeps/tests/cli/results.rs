@@ -85,10 +85,8 @@ fn a_run_replaces_only_what_a_run_wrote() {
     assert_eq!(sandbox.text("out/plots/mine.svg"), "mine");
 
     sandbox.write("report.md", "mine");
-    sandbox.run(&format!("{line} --feature psnr --out .")).is_rejected_for("not from an earlier");
-    sandbox
-        .run(&format!("{line} --feature psnr --out report.md/x"))
-        .is_rejected_for("cannot write");
+    sandbox.run(&format!("{line} --feature psnr --out .")).rejects("not from an earlier");
+    sandbox.run(&format!("{line} --feature psnr --out report.md/x")).rejects("cannot write");
     assert_eq!(sandbox.text("report.md"), "mine");
 }
 
@@ -102,6 +100,6 @@ fn a_write_that_runs_out_of_room_leaves_the_earlier_run_whole() {
     let earlier = files();
     // Past a file-size limit a write fails, as it does on a full disk.
     let full = sandbox.run_after("trap '' XFSZ; ulimit -f 1", &format!("{SMALL} --backend cpu"));
-    full.is_rejected_for("cannot write out/");
+    full.rejects("cannot write out/");
     assert_eq!(files(), earlier);
 }

@@ -93,7 +93,7 @@ impl Outcome {
 
     /// Status 2, and one line on standard error that holds `cause`.
     #[track_caller]
-    pub fn is_rejected_for(self, cause: &str) {
+    pub fn rejects(self, cause: &str) {
         let Self { stderr, .. } = self.exits(2);
         assert!(stderr.lines().count() == 1 && stderr.contains(cause), "no `{cause}` in: {stderr}");
     }

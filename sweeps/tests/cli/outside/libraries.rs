@@ -102,6 +102,6 @@ fn a_wrong_name_is_bad_usage() {
         ("vmaf:.", "not a file"),
         ("cpu --against cpu", "needs another --backend"),
     ] {
-        sandbox.run(&format!("{CLIP} --feature psnr --backend {backend}")).is_rejected_for(cause);
+        sandbox.run(&format!("{CLIP} --feature psnr --backend {backend}")).rejects(cause);
     }
 }

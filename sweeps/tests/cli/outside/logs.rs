@@ -119,7 +119,7 @@ fn a_log_that_cannot_be_judged_gets_one_line() {
     let frames = psnr(&sandbox);
     let rejected = |log: &str, flags: &str, cause: &str| {
         sandbox.write("log", log);
-        sandbox.run(&format!("{CLIP} {JUDGE} {flags}")).is_rejected_for(cause);
+        sandbox.run(&format!("{CLIP} {JUDGE} {flags}")).rejects(cause);
     };
     let whole = logs(&frames, |value| value.to_string());
     for log in &whole {
@@ -135,7 +135,7 @@ fn a_log_that_cannot_be_judged_gets_one_line() {
 
     let huge = std::fs::File::create(sandbox.path("log")).unwrap();
     huge.set_len((256 << 20) + 1).unwrap();
-    sandbox.run(&format!("{CLIP} {JUDGE}")).is_rejected_for("256 MiB");
+    sandbox.run(&format!("{CLIP} {JUDGE}")).rejects("256 MiB");
 }
 
 #[test]

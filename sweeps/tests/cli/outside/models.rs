@@ -3,6 +3,8 @@ use serde_json::{Value, json};
 use super::CLIP;
 use crate::support::Sandbox;
 
+type Mapping = fn(f64) -> f64;
+
 /// Two features, one with an option, and two support vectors, one of them sparse.
 fn tiny_model() -> Value {
     json!({"model_dict": {
@@ -29,7 +31,7 @@ fn tiny_score(frame: &Value) -> f64 {
 fn the_score_follows_the_model() {
     let sandbox = Sandbox::new();
     let transform = |fields: Value| ("score_transform", fields);
-    let cases: [(_, fn(f64) -> f64); 5] = [
+    let cases: [(_, Mapping); 5] = [
         (("model_type", json!("LIBSVMNUSVR")), |score| score),
         (("score_clip", json!([0.0, 20.0])), |_| 20.0),
         (transform(json!({"enabled": true, "p0": 5.0, "p2": 0.001})), |x| 5.0 + 0.001 * x * x),
@@ -92,7 +94,7 @@ fn a_damaged_model_gets_one_line() {
         ("100.0", "-1.0", "score_clip"),
     ] {
         sandbox.write("model.json", tiny_model().to_string().replace(from, to));
-        sandbox.run(&format!("{CLIP} --model model.json")).is_rejected_for(cause);
+        sandbox.run(&format!("{CLIP} --model model.json")).rejects(cause);
     }
 }
 

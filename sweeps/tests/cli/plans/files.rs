@@ -42,11 +42,11 @@ fn a_mistake_in_a_plan_gets_one_line() {
         (&"#".repeat((1 << 20) + 1), "limit of 1 MiB"),
     ] {
         sandbox.write("tiny.toml", plan);
-        sandbox.run_plan("").is_rejected_for(cause);
+        sandbox.run_plan("").rejects(cause);
     }
-    sandbox.run("--plan adr-1415").is_rejected_for("did you mean `adr-1451`");
-    sandbox.run("--plan absent.toml").is_rejected_for("absent.toml");
-    sandbox.run("--plan adr-1326 --backend cpu --feature vif").is_rejected_for("no cell of vif");
+    sandbox.run("--plan adr-1415").rejects("did you mean `adr-1451`");
+    sandbox.run("--plan absent.toml").rejects("absent.toml");
+    sandbox.run("--plan adr-1326 --backend cpu --feature vif").rejects("no cell of vif");
     assert!(!sandbox.path("out").exists() && !sandbox.path("reports").exists());
 }
 

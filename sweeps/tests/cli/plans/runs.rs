@@ -14,7 +14,7 @@ fn three_merged_shards_are_one_plain_run() {
     let sandbox = Sandbox::with_plan(TINY);
     sandbox.run_plan("").exits(0);
     sandbox.run("--plan tiny.toml --shard 3/3").exits(0);
-    sandbox.run("report reports/tiny").is_rejected_for("missing shards: 1/3, 2/3");
+    sandbox.run("report reports/tiny").rejects("missing shards: 1/3, 2/3");
     assert!(!sandbox.path("reports/tiny/exact_twins.d").exists());
     assert!(sandbox.text("reports/tiny/junit.xml").contains("errors=\"1\""));
 
@@ -34,12 +34,12 @@ fn three_merged_shards_are_one_plain_run() {
 fn a_shard_must_exist_and_have_its_own_folder() {
     let sandbox = Sandbox::with_plan(TINY);
     for shard in ["0/3", "4/3", "1", "a/b"] {
-        sandbox.run_plan(&format!("--shard {shard}")).is_rejected_for("I from 1 to N");
+        sandbox.run_plan(&format!("--shard {shard}")).rejects("I from 1 to N");
     }
     let uneven = "export SLURM_ARRAY_TASK_{ID=1,MIN=1,MAX=7,COUNT=3}";
-    sandbox.run_after(uneven, "--plan tiny.toml").is_rejected_for("evenly spaced");
+    sandbox.run_after(uneven, "--plan tiny.toml").rejects("evenly spaced");
     sandbox.run_plan("--shard 50/50").exits(0);
-    sandbox.run_plan("--shard 1/50").is_rejected_for("holds shard 50/50");
+    sandbox.run_plan("--shard 1/50").rejects("holds shard 50/50");
 }
 
 #[cfg(unix)]
@@ -52,7 +52,7 @@ fn a_killed_run_resumes_to_the_same_result() {
     let kill =
         || assert!(sandbox.run_after(&limit, "--plan tiny.toml --out out; exit $?").status > 128);
     kill();
-    sandbox.run_plan("--resume --backend cpu").is_rejected_for("other arguments");
+    sandbox.run_plan("--resume --backend cpu").rejects("other arguments");
     sandbox.run_plan("--resume").exits(0);
     assert_eq!(tables(&sandbox, "out"), tables(&sandbox, "plain"));
     assert!(!sandbox.path("out/unfinished.jsonl").exists());
@@ -99,12 +99,10 @@ fn other_frames_under_one_name_are_refused() {
             format!("-r {fixture}_ref.y4m -d clip.y4m --feature psnr --backend cpu --out {out}");
         sandbox.run(&line).exits(0);
         if out == "b" {
-            sandbox
-                .run(&format!("{line} --baseline a"))
-                .is_rejected_for("hashes of the input clip.y4m");
+            sandbox.run(&format!("{line} --baseline a")).rejects("hashes of the input clip.y4m");
         }
     }
-    sandbox.run("report a b").is_rejected_for("hashes of the input clip.y4m differ");
+    sandbox.run("report a b").rejects("hashes of the input clip.y4m differ");
 }
 
 #[test]
@@ -124,7 +122,7 @@ fn a_cell_that_got_worse_fails_the_baseline() {
     run(|value| value + 2e-4, "--baseline off").exits(1);
     run(|value| value, "--baseline off").exits(0);
     sandbox.run("report off --baseline same").exits(1);
-    sandbox.run_plan("--baseline same --backend cpu").is_rejected_for("none of these cells");
+    sandbox.run_plan("--baseline same --backend cpu").rejects("none of these cells");
 }
 
 #[test]
@@ -151,19 +149,19 @@ fn a_folder_of_version_1_still_renders_and_a_damaged_one_is_refused() {
     }
 
     let later = manifest.replace("\"format_version\": 1", "\"format_version\": 99");
-    render(&later, &studies).is_rejected_for("format version 99");
-    render(&manifest, studies.lines().next().unwrap()).is_rejected_for("it has 1 of");
-    render(&manifest, &studies[..studies.len() - 9]).is_rejected_for("studies.jsonl");
-    sandbox.run("report absent").is_rejected_for("absent/run.json");
+    render(&later, &studies).rejects("format version 99");
+    render(&manifest, studies.lines().next().unwrap()).rejects("it has 1 of");
+    render(&manifest, &studies[..studies.len() - 9]).rejects("studies.jsonl");
+    sandbox.run("report absent").rejects("absent/run.json");
 }
 
 #[test]
 fn a_brief_folder_is_indexed_but_never_replaces_its_source() {
     let sandbox = Sandbox::with_plan(TINY);
     sandbox.run_plan("").exits(0);
-    sandbox.run("report out --out out --brief").is_rejected_for("would drop the values");
+    sandbox.run("report out --out out --brief").rejects("would drop the values");
     sandbox.run("report out --brief").exits(0);
-    sandbox.run("report reports/tiny --out again").is_rejected_for("--brief");
+    sandbox.run("report reports/tiny --out again").rejects("--brief");
     let index = sandbox.run("report --index reports/tiny").exits(0).stdout;
     assert!(index.contains("(tiny/report.md)") && index.contains("16 exact"), "{index}");
 }
