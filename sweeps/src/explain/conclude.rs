@@ -57,9 +57,15 @@ pub fn fill(
     }
 
     let shows_bits = probes.whole.scores.precision == Precision::Full;
+    // A faint match is only worth naming if the search ended, and found no match of another class.
+    let class = |steps: &[Step]| alterations(steps).first().map(Alteration::cause);
+    let is_unrivalled = |steps: &[Step]| {
+        !search.was_cut_short && search.matches.iter().all(|other| class(other) == class(steps))
+    };
     let chosen = match (matches.first(), surplus) {
         (Some(&steps), Some(surplus))
-            if surplus.is_sure() || (steps.len() == 1 && surplus.whole >= STEP_BITS) =>
+            if surplus.is_sure()
+                || (steps.len() == 1 && surplus.whole >= STEP_BITS && is_unrivalled(steps)) =>
         {
             let is_sure = surplus.is_sure();
             explanation.status =
