@@ -91,7 +91,7 @@ pub struct SweepArgs {
     #[arg(long)]
     pub no_cache: bool,
     /// Spend about this long on the causes of the cells that differ; 0 looks for none
-    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     pub explain_budget: u64,
     #[command(flatten)]
     pub against: Against,
