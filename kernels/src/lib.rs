@@ -21,6 +21,11 @@ mod host;
 // Plumbing for the sweep and for tests. Only what is exported below is stable.
 #[doc(hidden)]
 pub mod gpu;
+#[doc(hidden)]
+pub mod sizes {
+    pub use crate::host::adm::{band_sides as adm_band_sides, crop as adm_crop};
+    pub use crate::host::float_ssim::automatic_factor as automatic_ssim_scale;
+}
 
 pub use cpu::{Cpu, Level};
 pub use gpu::{Api, Gpu};

@@ -10,8 +10,7 @@ use super::squares::{Magnitudes, RUN, Square, Tally, ordered_sum, unit};
 use super::workers::strips;
 use crate::host::float_psnr::Closing;
 
-pub(super) const ENTRY: Entry =
-    Entry { create, claim: &[("noise.sum", Ground::GuardedSum), ("psnr.log10", Ground::HostLibm)] };
+pub(super) const ENTRY: Entry = Entry { create, claim: &[("noise.sum", Ground::GuardedSum)] };
 
 struct FloatPsnr {
     cpu: Cpu,

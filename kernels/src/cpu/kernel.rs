@@ -11,7 +11,7 @@ use crate::host::check_frames;
 pub(super) struct Entry {
     /// Allocates all that the clip will need. The format is inside the spec's domain.
     pub create: fn(&Cpu, &Spec, Format) -> Box<dyn Kernel>,
-    /// A ground for each reduction and libm site of the feature's definition.
+    /// A ground for each reduction and libm site that is not left to [`crate::host`].
     pub claim: &'static [(&'static str, Ground)],
 }
 

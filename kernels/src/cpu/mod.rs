@@ -35,6 +35,7 @@ mod vif;
 use twinproof::claim::Claim;
 use twinproof::{Error, Extractor, Feature, Format, Result, Spec};
 
+use crate::host::grounds::with_host_grounds;
 use kernel::{Checked, Entry};
 use level::Isa;
 pub use level::Level;
@@ -76,7 +77,8 @@ impl Cpu {
     /// Why the extractor for `spec` returns the reference's bits.
     #[doc(hidden)]
     pub fn claim(&self, spec: &Spec) -> Result<Claim> {
-        Ok(Claim::new(entry(spec.feature())?.claim))
+        let feature = spec.feature();
+        Ok(with_host_grounds(feature, Claim::new(entry(feature)?.claim)))
     }
 }
 

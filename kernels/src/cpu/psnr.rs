@@ -10,14 +10,7 @@ use super::squares::{Magnitudes, RUN, Square};
 use super::workers::strips;
 use crate::host::psnr::Closing;
 
-pub(super) const ENTRY: Entry = Entry {
-    create,
-    claim: &[
-        ("sse.sum", Ground::IntegerSum),
-        ("psnr.log10", Ground::HostLibm),
-        ("cap.log10", Ground::HostLibm),
-    ],
-};
+pub(super) const ENTRY: Entry = Entry { create, claim: &[("sse.sum", Ground::IntegerSum)] };
 
 struct Psnr {
     cpu: Cpu,

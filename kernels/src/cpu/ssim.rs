@@ -17,12 +17,7 @@ use crate::host::ssim::{Closing, RADIUS, Stabilisers, side_weights_q8, taps_q8};
 
 pub(super) const ENTRY: Entry = Entry {
     create,
-    claim: &[
-        ("window.exp", Ground::HostLibm),
-        ("moments.sum", Ground::IntegerSum),
-        ("ssim.sum", Ground::OrderedSum),
-        ("weight.sum", Ground::ExactSum),
-    ],
+    claim: &[("moments.sum", Ground::IntegerSum), ("ssim.sum", Ground::OrderedSum)],
 };
 
 const HALO: usize = 2 * RADIUS;

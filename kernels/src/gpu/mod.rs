@@ -22,6 +22,7 @@ use std::sync::Arc;
 use twinproof::claim::{Claim, Ground};
 use twinproof::{Error, Extractor, Format, Result, Spec};
 
+use crate::host::grounds::with_host_grounds;
 pub use api::Api;
 pub use batch::Batch;
 pub use frames::PinnedPair;
@@ -146,10 +147,10 @@ impl fmt::Debug for Gpu {
 
 /// The claim of the twin for `spec`, which is the same on every device.
 pub fn claim(spec: &Spec, libm: Libm) -> Result<Claim> {
-    let claim = (entry(spec)?.claim)(spec, libm);
+    let feature = spec.feature();
+    let claim = with_host_grounds(feature, (entry(spec)?.claim)(spec, libm));
     let has = |wanted| claim.sites.iter().any(|&(_, ground)| ground == wanted);
     if libm == Libm::Device && has(Ground::HostLibm) && !has(Ground::OtherLibm) {
-        let feature = spec.feature();
         return Err(Error::Refused(format!("{feature} makes its libm calls only on the host")));
     }
     Ok(claim)

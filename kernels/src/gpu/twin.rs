@@ -30,7 +30,7 @@ pub(super) struct Entry {
     /// Every source that the twin may load, the shared sums included.
     pub sources: &'static [&'static Source],
     pub create: Create,
-    /// A ground for each reduction and libm site of the feature's definition.
+    /// A ground for each reduction and libm site that is not left to [`crate::host`].
     pub claim: fn(&Spec, Libm) -> Claim,
 }
 

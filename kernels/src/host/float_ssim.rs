@@ -38,6 +38,11 @@ pub fn reflect(at: isize, side: usize) -> usize {
     if at < side { at } else { 2 * side - 1 - at }
 }
 
+/// The factor that brings a frame's shorter side nearest to 256.
+pub fn automatic_factor(shorter_side: usize) -> usize {
+    ((shorter_side + 128) / 256).max(1)
+}
+
 /// The box filter that comes before the window.
 #[derive(Clone, Copy)]
 pub struct Shrink {
@@ -53,7 +58,7 @@ impl Shrink {
     /// `None` if the frames are used as they are.
     pub fn new(spec: &Spec, format: Format) -> Option<Self> {
         let factor = match spec.integer("scale") {
-            0 => (format.width().min(format.height()) + 128) / 256,
+            0 => automatic_factor(format.width().min(format.height())),
             scale => scale as usize,
         };
         // An odd side gains a sample, whatever the factor.

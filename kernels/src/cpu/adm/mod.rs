@@ -23,16 +23,9 @@ pub(super) const ENTRY: Entry = Entry {
         Box::new(Pyramid::new(cpu, spec, format, stages))
     },
     claim: &[
-        ("csf.log10", Ground::HostLibm),
-        ("csf.pow", Ground::HostLibm),
-        ("csf.exp", Ground::HostLibm),
         ("threshold.sum", Ground::IntegerSum),
         ("den.sum", Ground::IntegerSum),
         ("num.sum", Ground::IntegerSum),
         ("aim.sum", Ground::IntegerSum),
-        ("den.pow", Ground::HostLibm),
-        ("norm.powf", Ground::HostLibm),
-        ("noise.powf", Ground::HostLibm),
-        ("scales.sum", Ground::OrderedSum),
     ],
 };

@@ -29,11 +29,9 @@ use pyramid::{STRIP_ROWS, Strip};
 pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
-        ("eotf.pow", Ground::HostLibm),
         ("mask.sum", Ground::IntegerSum),
         ("window.sum", Ground::IntegerSum),
         ("topk.sum", Ground::GuardedSum),
-        ("scales.sum", Ground::OrderedSum),
     ],
 };
 

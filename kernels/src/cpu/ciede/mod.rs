@@ -38,7 +38,6 @@ pub(super) const ENTRY: Entry = Entry {
         ("rotation.sin", Ground::ProvedLibm),
         ("rotation.powf", Ground::HostLibm),
         ("delta_e.sum", Ground::OrderedSum),
-        ("score.log10", Ground::HostLibm),
     ],
 };
 

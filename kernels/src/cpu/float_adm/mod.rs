@@ -32,17 +32,11 @@ pub(super) const ENTRY: Entry = Entry {
         Box::new(Pyramid::new(cpu, spec, format, stages))
     },
     claim: &[
-        ("csf.log10", Ground::HostLibm),
-        ("csf.pow", Ground::HostLibm),
-        ("csf.exp", Ground::HostLibm),
         ("threshold.sum", Ground::OrderedSum),
         ("term.powf", Ground::HostLibm),
         ("den.sum", Ground::OrderedSum),
         ("num.sum", Ground::OrderedSum),
         ("aim.sum", Ground::OrderedSum),
-        ("norm.powf", Ground::HostLibm),
-        ("noise.powf", Ground::HostLibm),
-        ("scales.sum", Ground::OrderedSum),
     ],
 };
 

@@ -18,12 +18,8 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
         ("halve.sum", Ground::OrderedSum),
-        ("window.exp", Ground::HostLibm),
         ("window.sum", Ground::OrderedSum),
         ("terms.sum", Ground::OrderedSum),
-        ("score.pow", Ground::HostLibm),
-        ("db.log10", Ground::HostLibm),
-        ("cap.log10", Ground::HostLibm),
     ],
 };
 

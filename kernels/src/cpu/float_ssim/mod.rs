@@ -19,11 +19,8 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
         ("shrink.sum", Ground::ExactSum),
-        ("window.exp", Ground::HostLibm),
         ("window.sum", Ground::OrderedSum),
         ("terms.sum", Ground::OrderedSum),
-        ("db.log10", Ground::HostLibm),
-        ("cap.log10", Ground::HostLibm),
     ],
 };
 

@@ -20,15 +20,11 @@ use strip::{Recorder, STRIP_ROWS, Scale};
 pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
-        ("window.exp", Ground::HostLibm),
-        ("window.sum", Ground::OrderedSum),
-        ("prescale.sin", Ground::HostLibm),
         ("prescale.mix", Ground::OrderedSum),
         ("decimate.filter", Ground::OrderedSum),
         ("moments.filter", Ground::OrderedSum),
         ("num.sum", Ground::OrderedSum),
         ("den.sum", Ground::OrderedSum),
-        ("scales.sum", Ground::OrderedSum),
     ],
 };
 

@@ -18,22 +18,15 @@ use decimate::Decimator;
 pub(super) use decimate::rows_read;
 
 pub(super) const CLAIM: &[(&str, Ground)] = &[
-    ("window.exp", Ground::HostLibm),
-    ("window.sum", Ground::OrderedSum),
-    ("prescale.sin", Ground::HostLibm),
     ("prescale.mix", Ground::OrderedSum),
     ("antialias.filter", Ground::OrderedSum),
     ("local_mean.filter", Ground::OrderedSum),
     ("means.sum", Ground::OrderedSum),
     ("covariance.sum", Ground::OrderedSum),
-    ("eigenvalues.sum", Ground::OrderedSum),
     ("solve.sum", Ground::OrderedSum),
     ("variances.sum", Ground::OrderedSum),
     ("entropies.log2", Ground::HostLibm),
-    ("entropies.sum", Ground::OrderedSum),
-    ("floor.log2", Ground::HostLibm),
     ("weight.log2", Ground::HostLibm),
-    ("score.sum", Ground::OrderedSum),
 ];
 
 /// The buffers and the result of one image. Images are the jobs that threads share, as every

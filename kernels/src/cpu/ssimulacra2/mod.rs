@@ -23,18 +23,12 @@ use sweep::Sweep;
 pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
-        ("transfer.table", Ground::HostLibm),
-        ("gaussian.cos", Ground::HostLibm),
-        ("gaussian.sin", Ground::HostLibm),
-        ("gaussian.exp", Ground::HostLibm),
         ("ssim.sum", Ground::OrderedSum),
         ("ssim.sum4", Ground::OrderedSum),
         ("artifact.sum", Ground::OrderedSum),
         ("artifact.sum4", Ground::OrderedSum),
         ("detail.sum", Ground::OrderedSum),
         ("detail.sum4", Ground::OrderedSum),
-        ("score.sum", Ground::OrderedSum),
-        ("score.pow", Ground::HostLibm),
     ],
 };
 

@@ -23,11 +23,9 @@ use strip::{Pass, Pictures, Scratch, Strip};
 pub(super) const ENTRY: Entry = Entry {
     create,
     claim: &[
-        ("log_table.log2f", Ground::HostLibm),
         ("decimate.sum", Ground::IntegerSum),
         ("moments.sum", Ground::IntegerSum),
         ("information.sum", Ground::IntegerSum),
-        ("scales.sum", Ground::OrderedSum),
     ],
 };
 

@@ -25,17 +25,10 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: |_, _| {
         Claim::new(&[
-            ("csf.log10", Ground::HostLibm),
-            ("csf.pow", Ground::HostLibm),
-            ("csf.exp", Ground::HostLibm),
             ("threshold.sum", Ground::IntegerSum),
             ("den.sum", Ground::IntegerSum),
             ("num.sum", Ground::IntegerSum),
             ("aim.sum", Ground::IntegerSum),
-            ("den.pow", Ground::HostLibm),
-            ("norm.powf", Ground::HostLibm),
-            ("noise.powf", Ground::HostLibm),
-            ("scales.sum", Ground::OrderedSum),
         ])
     },
 };

@@ -32,7 +32,6 @@ pub(super) const ENTRY: Entry = Entry {
             ("rotation.sin", Ground::OtherLibm),
             ("rotation.powf", Ground::OtherLibm),
             ("delta_e.sum", Ground::OrderedSum),
-            ("score.log10", Ground::HostLibm),
         ])
     },
 };

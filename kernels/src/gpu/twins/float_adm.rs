@@ -26,18 +26,12 @@ pub(super) const ENTRY: Entry = Entry { sources: &[&SOURCE, &ROW_SUMS_F32], crea
 
 fn claim(spec: &Spec, _: Libm) -> Claim {
     Claim::new(&[
-        ("csf.log10", Ground::HostLibm),
-        ("csf.pow", Ground::HostLibm),
-        ("csf.exp", Ground::HostLibm),
         ("threshold.sum", Ground::OrderedSum),
         // Cubes are products, and make no call.
         ("term.powf", if power(spec).is_some() { Ground::OtherLibm } else { Ground::HostLibm }),
         ("den.sum", Ground::OrderedSum),
         ("num.sum", Ground::OrderedSum),
         ("aim.sum", Ground::OrderedSum),
-        ("norm.powf", Ground::HostLibm),
-        ("noise.powf", Ground::HostLibm),
-        ("scales.sum", Ground::OrderedSum),
     ])
 }
 

@@ -16,12 +16,8 @@ pub(super) const ENTRY: Entry = Entry {
     claim: |_, _| {
         Claim::new(&[
             ("halve.sum", Ground::OrderedSum),
-            ("window.exp", Ground::HostLibm),
             ("window.sum", Ground::OrderedSum),
             ("terms.sum", Ground::OrderedSum),
-            ("score.pow", Ground::HostLibm),
-            ("db.log10", Ground::HostLibm),
-            ("cap.log10", Ground::HostLibm),
         ])
     },
 };

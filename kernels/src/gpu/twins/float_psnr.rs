@@ -12,9 +12,7 @@ use crate::host::float_psnr::Closing;
 pub(super) const ENTRY: Entry = Entry {
     sources: squares::SOURCES,
     create,
-    claim: |_, _| {
-        Claim::new(&[("noise.sum", Ground::GuardedSum), ("psnr.log10", Ground::HostLibm)])
-    },
+    claim: |_, _| Claim::new(&[("noise.sum", Ground::GuardedSum)]),
 };
 
 struct FloatPsnr {

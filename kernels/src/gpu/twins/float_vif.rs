@@ -24,15 +24,11 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: |_, _| {
         Claim::new(&[
-            ("window.exp", Ground::HostLibm),
-            ("window.sum", Ground::OrderedSum),
-            ("prescale.sin", Ground::HostLibm),
             ("prescale.mix", Ground::OrderedSum),
             ("decimate.filter", Ground::OrderedSum),
             ("moments.filter", Ground::OrderedSum),
             ("num.sum", Ground::OrderedSum),
             ("den.sum", Ground::OrderedSum),
-            ("scales.sum", Ground::OrderedSum),
         ])
     },
 };

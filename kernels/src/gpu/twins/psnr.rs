@@ -18,13 +18,7 @@ const SOURCE: Source = Source {
 pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE],
     create,
-    claim: |_, _| {
-        Claim::new(&[
-            ("sse.sum", Ground::IntegerSum),
-            ("psnr.log10", Ground::HostLibm),
-            ("cap.log10", Ground::HostLibm),
-        ])
-    },
+    claim: |_, _| Claim::new(&[("sse.sum", Ground::IntegerSum)]),
 };
 
 struct Psnr {

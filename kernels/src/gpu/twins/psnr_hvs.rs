@@ -26,7 +26,6 @@ pub(super) const ENTRY: Entry = Entry {
             ("variance.sum", Ground::OrderedSum),
             ("mask.sum", Ground::OrderedSum),
             ("error.sum", Ground::OrderedSum),
-            ("psnr.log10", Ground::HostLibm),
         ])
     },
 };

@@ -21,12 +21,7 @@ pub(super) const ENTRY: Entry = Entry {
     sources: &[&SOURCE, &ORDERED_SUM_F64],
     create,
     claim: |_, _| {
-        Claim::new(&[
-            ("window.exp", Ground::HostLibm),
-            ("moments.sum", Ground::IntegerSum),
-            ("ssim.sum", Ground::OrderedSum),
-            ("weight.sum", Ground::ExactSum),
-        ])
+        Claim::new(&[("moments.sum", Ground::IntegerSum), ("ssim.sum", Ground::OrderedSum)])
     },
 };
 

@@ -31,18 +31,12 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: |_, _| {
         Claim::new(&[
-            ("transfer.table", Ground::HostLibm),
-            ("gaussian.cos", Ground::HostLibm),
-            ("gaussian.sin", Ground::HostLibm),
-            ("gaussian.exp", Ground::HostLibm),
             ("ssim.sum", Ground::OrderedSum),
             ("ssim.sum4", Ground::OrderedSum),
             ("artifact.sum", Ground::OrderedSum),
             ("artifact.sum4", Ground::OrderedSum),
             ("detail.sum", Ground::OrderedSum),
             ("detail.sum4", Ground::OrderedSum),
-            ("score.sum", Ground::OrderedSum),
-            ("score.pow", Ground::HostLibm),
         ])
     },
 };

@@ -23,11 +23,9 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: |_, _| {
         Claim::new(&[
-            ("log_table.log2f", Ground::HostLibm),
             ("decimate.sum", Ground::IntegerSum),
             ("moments.sum", Ground::IntegerSum),
             ("information.sum", Ground::IntegerSum),
-            ("scales.sum", Ground::OrderedSum),
         ])
     },
 };

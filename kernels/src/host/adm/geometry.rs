@@ -19,11 +19,8 @@ pub struct Extent {
 
 impl Extent {
     pub fn new(format: Format, scale: usize) -> Self {
-        let [width, height] = [format.width(), format.height()].map(|n| n.div_ceil(2 << scale));
-        let scored = |side: usize| {
-            let border = (side as f64 * 0.1 - 0.5) as usize;
-            border..side - border
-        };
+        let [width, height] = [format.width(), format.height()].map(|n| band_sides(n)[scale]);
+        let scored = |side: usize| crop(side)..side - crop(side);
         Self { width, height, columns: scored(width), rows: scored(height) }
     }
 
@@ -31,6 +28,16 @@ impl Extent {
     pub fn area(&self) -> usize {
         self.columns.len() * self.rows.len()
     }
+}
+
+/// The side of the bands at each scale, for a frame's side.
+pub fn band_sides(side: usize) -> [usize; SCALES] {
+    std::array::from_fn(|scale| side.div_ceil(2 << scale))
+}
+
+/// How many coefficients are not scored, at each end of a band's side.
+pub fn crop(band_side: usize) -> usize {
+    (band_side as f64 * 0.1 - 0.5) as usize
 }
 
 /// The sample that stands in for `index`. The last sample is repeated, and the first is not.

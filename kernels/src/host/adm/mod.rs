@@ -12,7 +12,7 @@ mod outputs;
 mod sensitivity;
 
 pub use fixed_point::{HIGH_PASS_Q15, LOW_PASS_Q15, Pooling, ScalePlan};
-pub use geometry::{Extent, SCALES, mirror};
+pub use geometry::{Extent, SCALES, band_sides, crop, mirror};
 pub use outputs::{Closing, Norms, SKIPPED_SCALE};
 pub use sensitivity::Model;
 

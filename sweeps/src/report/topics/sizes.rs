@@ -1,5 +1,7 @@
 //! The branches that depend on a frame's size, and the fixtures that took each.
 
+use twinproof_kernels::sizes::{adm_band_sides, adm_crop, automatic_ssim_scale};
+
 use super::{Topic, by_place};
 use crate::record::{Run, Study};
 use crate::report::document::{Block, Entry, Table, Tone};
@@ -8,7 +10,6 @@ use crate::report::verdicts::counted;
 use crate::text;
 
 const ADM: &[&str] = &["adm", "float_adm"];
-const ADM_SCALES: u32 = 4;
 const BLOCK_SIDES: [usize; 2] = [16, 32];
 
 /// On a study, and its frames' width and height.
@@ -32,7 +33,9 @@ fn branches() -> Vec<Branch> {
     add(&["float_ms_ssim"], "MS-SSIM has its five scales".into(), Box::new(|_, _| true));
     add(&["speed_chroma"], "SpEED's chroma holds a block".into(), Box::new(|_, _| true));
     for (axis, side) in ["width", "height"].into_iter().enumerate() {
-        let is_cropped = move |size: [usize; 2]| bands(size[axis]).all(|band| adm_crop(band) > 0);
+        let is_cropped = move |size: [usize; 2]| {
+            adm_band_sides(size[axis]).iter().all(|&band| adm_crop(band) > 0)
+        };
         add(
             ADM,
             format!("ADM crops the {side} of every band"),
@@ -45,7 +48,7 @@ fn branches() -> Vec<Branch> {
         );
     }
     let has_lone_column =
-        |_: &Study, [width, _]: [usize; 2]| bands(width).any(|band| band % 4 == 1);
+        |_: &Study, [width, _]: [usize; 2]| adm_band_sides(width).iter().any(|band| band % 4 == 1);
     add(ADM, "an ADM band's width is 1 modulo 4".into(), Box::new(has_lone_column));
     for (axis, side) in ["width", "height"].into_iter().enumerate() {
         for block in BLOCK_SIDES {
@@ -68,15 +71,7 @@ fn branches() -> Vec<Branch> {
 
 fn ssim_scale(study: &Study, [width, height]: [usize; 2]) -> usize {
     let given = study.options().split(':').find_map(|one| one.strip_prefix("scale=")?.parse().ok());
-    given.unwrap_or(((width.min(height) as f64 / 256.0).round() as usize).max(1))
-}
-
-fn bands(side: usize) -> impl Iterator<Item = usize> {
-    (1..=ADM_SCALES).map(move |scale| side.div_ceil(1 << scale))
-}
-
-fn adm_crop(band: usize) -> usize {
-    (band as f64 * 0.1 - 0.5) as usize
+    given.unwrap_or_else(|| automatic_ssim_scale(width.min(height)))
 }
 
 pub fn topic(run: &Run) -> Option<Topic> {

@@ -29,11 +29,9 @@ pub(super) const ENTRY: Entry = Entry {
     create,
     claim: |_, _| {
         Claim::new(&[
-            ("eotf.pow", Ground::HostLibm),
             ("mask.sum", Ground::IntegerSum),
             ("window.sum", Ground::IntegerSum),
             ("topk.sum", Ground::GuardedSum),
-            ("scales.sum", Ground::OrderedSum),
         ])
     },
 };

@@ -17,11 +17,8 @@ pub(super) const ENTRY: Entry = Entry {
     claim: |_, _| {
         Claim::new(&[
             ("shrink.sum", Ground::ExactSum),
-            ("window.exp", Ground::HostLibm),
             ("window.sum", Ground::OrderedSum),
             ("terms.sum", Ground::OrderedSum),
-            ("db.log10", Ground::HostLibm),
-            ("cap.log10", Ground::HostLibm),
         ])
     },
 };

@@ -28,22 +28,15 @@ pub(super) const SOURCES: &[&Source] = &[&PRESCALE, &SOURCE, &LOGARITHMS];
 pub(super) fn claim(_: &Spec, libm: Libm) -> Claim {
     let log2 = if libm == Libm::Device { Ground::OtherLibm } else { Ground::HostLibm };
     Claim::new(&[
-        ("window.exp", Ground::HostLibm),
-        ("window.sum", Ground::OrderedSum),
-        ("prescale.sin", Ground::HostLibm),
         ("prescale.mix", Ground::OrderedSum),
         ("antialias.filter", Ground::OrderedSum),
         ("local_mean.filter", Ground::OrderedSum),
         ("means.sum", Ground::OrderedSum),
         ("covariance.sum", Ground::OrderedSum),
-        ("eigenvalues.sum", Ground::OrderedSum),
         ("solve.sum", Ground::OrderedSum),
         ("variances.sum", Ground::OrderedSum),
         ("entropies.log2", log2),
-        ("entropies.sum", Ground::OrderedSum),
-        ("floor.log2", Ground::HostLibm),
         ("weight.log2", log2),
-        ("score.sum", Ground::OrderedSum),
     ])
 }
 
