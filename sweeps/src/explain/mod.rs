@@ -14,6 +14,7 @@ mod rivals;
 mod search;
 mod step;
 mod sweep;
+mod weigh;
 mod words;
 
 use twinproof::{ClipPair, Error, Result, Spec, Values};
@@ -174,7 +175,8 @@ fn of_scores(
     let search = Search::run(probes, Hints { idle_sites: &idle_sites, is_gross }, meter);
 
     let live = backend.filter(|backend| backend.outside().is_none_or(|o| o.log().is_none()));
-    let found: Vec<Alteration> = conclude::fill(&mut explanation, &search, probes, live, meter);
+    let matches = weigh::matches(&search, probes, live, meter);
+    let found: Vec<Alteration> = conclude::fill(&mut explanation, &search, probes, matches);
     if let Some(backend) = backend {
         if live.is_some() {
             explanation.ruled_out.push(format!("a race: {RUNS} runs gave the same values"));
