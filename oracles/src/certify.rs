@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use twinproof::{ClipPair, Result, Spec};
 
 use crate::number::{Balls, DoubleDouble, Mpfr};
-use crate::run::{Record, Recorded, Rows, SiteLogs};
+use crate::run::{Record, Recorded, Rows, Scalar, Sink, SiteLogs};
 use crate::{Certificate, CertifiedTerm, Enclosure, Replay, Tier, features};
 
 /// An oracle is sharp when its radius is at most this share of the bound.
@@ -17,18 +17,32 @@ const ESCALATION: [(Tier, usize); 2] = [(Tier::DoubleDouble, 1 << 18), (Tier::Mp
 
 /// Encloses and bounds every scalar term of `spec`, in `tier` or else the cheapest that will do.
 pub fn certify(spec: &Spec, clips: &dyn ClipPair, tier: Option<Tier>) -> Result<Certificate> {
-    let in_tier = |tier| {
-        run(spec, clips, tier, &Replay::default())
-            .map(|(record, logs)| certificate(tier, record, &logs))
-    };
-    let mut certificate = in_tier(tier.unwrap_or(Tier::F64))?;
-    for (finer, most_samples) in ESCALATION {
-        if tier.is_none() && clips.format().plane_area(0) <= most_samples && is_blunt(&certificate)
-        {
-            certificate = in_tier(finer)?;
+    let (certificate, terms) = certify_into(spec, clips, tier)?;
+    Ok(Certificate { terms, ..certificate })
+}
+
+/// As [`certify`], but the terms go to a collection of the caller's, frame by frame.
+#[doc(hidden)]
+pub fn certify_into<T: Default + Extend<CertifiedTerm> + Send>(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    tier: Option<Tier>,
+) -> Result<(Certificate, T)> {
+    let mut finer_tiers = ESCALATION.into_iter().filter_map(|(finer, most_samples)| {
+        (tier.is_none() && clips.format().plane_area(0) <= most_samples).then_some(finer)
+    });
+    let mut tier = tier.unwrap_or(Tier::F64);
+    loop {
+        let (mut terms, mut any_blunt) = (T::default(), false);
+        let certificate = in_tier(spec, clips, tier, &mut |term| {
+            any_blunt |= is_blunt(&term);
+            terms.extend([term]);
+        })?;
+        match finer_tiers.next().filter(|_| any_blunt) {
+            Some(finer) => tier = finer,
+            None => return Ok((certificate, terms)),
         }
     }
-    Ok(certificate)
 }
 
 /// The oracle and the bound of one value of a plane, by its column and row.
@@ -41,7 +55,7 @@ pub fn certify_sample(
     (x, y): (usize, usize),
 ) -> Result<Option<Enclosure>> {
     let replay = Replay { traced_frame: Some(frame), ..Replay::default() };
-    let planes = run(spec, clips, Tier::F64, &replay)?.0.planes;
+    let planes = run(spec, clips, Tier::F64, &replay, None)?.0.planes;
     Ok(planes.into_iter().find(|(name, ..)| name == plane).and_then(|(.., rows)| match rows {
         Rows::Real(rows) => Some(rows.get(y)?.get(x)?.enclosure()),
         Rows::Integer(rows) => Some(Enclosure::integer((*rows.get(y)?.get(x)?).into())),
@@ -53,46 +67,41 @@ pub(crate) fn run(
     clips: &dyn ClipPair,
     tier: Tier,
     replay: &Replay,
+    sink: Option<Sink>,
 ) -> Result<(Record, SiteLogs)> {
     match tier {
-        Tier::F64 => features::run::<Balls<f64>>(spec, clips, replay),
-        Tier::DoubleDouble => features::run::<Balls<DoubleDouble>>(spec, clips, replay),
-        Tier::Mpfr => features::run::<Balls<Mpfr>>(spec, clips, replay),
+        Tier::F64 => features::run::<Balls<f64>>(spec, clips, replay, sink),
+        Tier::DoubleDouble => features::run::<Balls<DoubleDouble>>(spec, clips, replay, sink),
+        Tier::Mpfr => features::run::<Balls<Mpfr>>(spec, clips, replay, sink),
     }
 }
 
-fn is_blunt(certificate: &Certificate) -> bool {
-    let mut outputs = certificate.terms.iter().filter(|term| term.is_output);
-    outputs.any(|term| term.enclosure.radius() > SHARP * term.enclosure.bound())
+fn is_blunt(term: &CertifiedTerm) -> bool {
+    term.is_output && term.enclosure.radius() > SHARP * term.enclosure.bound()
 }
 
-fn certificate(tier: Tier, record: Record, logs: &SiteLogs) -> Certificate {
-    let logs = logs.sorted();
-    let terms = record.scalars.into_iter().map(|scalar| {
-        let enclosure = scalar.value.enclosure();
-        let unbounded_at = match enclosure.bound().is_finite() {
-            true => Vec::new(),
-            false => {
-                let lost = logs
-                    .iter()
-                    .filter(|log| log.lost_bound.load(Relaxed) && log.bit & scalar.sites != 0);
-                lost.map(|log| log.name.to_owned()).collect()
-            }
-        };
-        CertifiedTerm {
-            name: scalar.name,
-            frame: scalar.frame,
-            is_output: scalar.is_output,
-            enclosure,
-            unbounded_at,
-        }
-    });
-    let counts = logs.iter().map(|log| (log.name.to_owned(), log.undecided.load(Relaxed)));
-    Certificate {
-        tier,
-        terms: terms.collect(),
-        undecided_branches: counts.filter(|(_, count)| *count > 0).collect(),
-    }
+/// The certificate without its terms, which go to `take`.
+fn in_tier(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    tier: Tier,
+    take: &mut (dyn FnMut(CertifiedTerm) + Send),
+) -> Result<Certificate> {
+    let mut sink = |scalar, logs: &SiteLogs| take(certified(scalar, logs));
+    let (_, logs) = run(spec, clips, tier, &Replay::default(), Some(&mut sink))?;
+    let counts =
+        logs.sorted().into_iter().map(|log| (log.name.to_owned(), log.undecided.load(Relaxed)));
+    let undecided_branches = counts.filter(|(_, count)| *count > 0).collect();
+    Ok(Certificate { tier, terms: Vec::new(), undecided_branches })
+}
+
+fn certified(scalar: Scalar, logs: &SiteLogs) -> CertifiedTerm {
+    let Scalar { name, frame, is_output, value, sites, .. } = scalar;
+    let enclosure = value.enclosure();
+    let suspects = if enclosure.bound().is_finite() { Vec::new() } else { logs.sorted() };
+    let lost = suspects.iter().filter(|log| log.lost_bound.load(Relaxed) && log.bit & sites != 0);
+    let unbounded_at = lost.map(|log| log.name.to_owned()).collect();
+    CertifiedTerm { name, frame, is_output, enclosure, unbounded_at }
 }
 
 impl Recorded {

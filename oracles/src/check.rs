@@ -43,8 +43,8 @@ pub fn bounds_hold(
     traced_frame: Option<usize>,
 ) -> Result<BTreeMap<String, Tightness>> {
     let replay = Replay { traced_frame, ..Replay::default() };
-    let reference = evaluate::run(spec, clips, &replay)?.0;
-    let oracle = certify::run(spec, clips, tier, &replay)?.0;
+    let reference = evaluate::run(spec, clips, &replay, None)?.0;
+    let oracle = certify::run(spec, clips, tier, &replay, None)?.0;
     let mut terms: BTreeMap<String, Tightness> = BTreeMap::new();
     compare(spec, &reference, &oracle, |place, point, ball| {
         let term = terms.entry(place.name.to_owned()).or_default();
@@ -70,9 +70,9 @@ pub fn bounds_hold(
 /// Fails unless every enclosure of each fast tier contains MPFR's value.
 pub fn tiers_agree(spec: &Spec, clips: &dyn ClipPair, traced_frame: Option<usize>) -> Result<()> {
     let replay = Replay { traced_frame, ..Replay::default() };
-    let finest = certify::run(spec, clips, Tier::Mpfr, &replay)?.0;
+    let finest = certify::run(spec, clips, Tier::Mpfr, &replay, None)?.0;
     [Tier::F64, Tier::DoubleDouble].into_iter().try_for_each(|tier| {
-        let fast = certify::run(spec, clips, tier, &replay)?.0;
+        let fast = certify::run(spec, clips, tier, &replay, None)?.0;
         compare(spec, &fast, &finest, |_, fast, finest| fast.meets(finest))
     })
 }
@@ -84,7 +84,7 @@ pub fn softfloat_agrees(
     traced_frame: Option<usize>,
 ) -> Result<()> {
     let run = |softfloat| {
-        evaluate::run(spec, clips, &Replay { traced_frame, softfloat, ..Replay::default() })
+        evaluate::run(spec, clips, &Replay { traced_frame, softfloat, ..Replay::default() }, None)
     };
     compare(spec, &run(false)?.0, &run(true)?.0, |_, hard, soft| {
         Values::same_bits(hard.parts[0], soft.parts[0])

@@ -1,28 +1,60 @@
 //! Runs a definition in machine arithmetic.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use twinproof::trace::{Grid, TermValue, Trace};
-use twinproof::{ClipPair, Error, Key, Result, Series, Spec, Values};
+use twinproof::{ClipPair, Result, Spec};
 
 use crate::alter::altered_spec;
 use crate::number::{Altered, Hardware, SiteSet, on_own_thread};
-use crate::run::{Record, Recorded, Rows, SiteLogs};
-use crate::{Evaluation, Replay, Term, features};
+use crate::run::{Outputs, Record, Recorded, Rows, Scalar, Sink, SiteLogs};
+use crate::{Computed, Evaluation, Replay, Term, features};
 
 /// Evaluates the definition of `spec` in machine arithmetic, or refuses outside its domain.
 pub fn evaluate(spec: &Spec, clips: &dyn ClipPair, replay: &Replay) -> Result<Evaluation> {
-    let (record, logs) = run(spec, clips, replay)?;
-    evaluation(spec, clips, replay, &record, &logs)
+    let (record, logs) = run(spec, clips, replay, None)?;
+    evaluation(spec, clips, replay, (&record, &logs), record.scalars.iter().collect())
+}
+
+/// As [`evaluate`] without a trace, but the terms go to `take`, frame by frame.
+/// [`Evaluation::terms`] has only the first of each name and set of sites, which is all that
+/// [`Evaluation::classify`] needs.
+#[doc(hidden)]
+pub fn evaluate_each(
+    spec: &Spec,
+    clips: &dyn ClipPair,
+    replay: &Replay,
+    take: &mut (dyn FnMut(Computed) + Send),
+) -> Result<Evaluation> {
+    let replay = &Replay { traced_frame: None, ..replay.clone() };
+    let (mut outputs, mut firsts, mut seen) = (Outputs::default(), Vec::new(), HashSet::new());
+    let mut sink = |scalar: Scalar, _: &SiteLogs| {
+        outputs.add(&scalar);
+        take(Computed {
+            name: scalar.name.clone(),
+            frame: scalar.frame,
+            is_output: scalar.is_output,
+            value: scalar.value.to_f64(),
+            integer: match scalar.value {
+                Recorded::Real(_) => None,
+                Recorded::Integer(value) => Some(value),
+            },
+        });
+        if seen.insert((scalar.name.clone(), scalar.sites)) {
+            firsts.push(scalar);
+        }
+    };
+    let (record, logs) = run(spec, clips, replay, Some(&mut sink))?;
+    evaluation(spec, clips, replay, (&Record { scalars: firsts, ..record }, &logs), outputs)
 }
 
 pub(crate) fn evaluation(
     spec: &Spec,
     clips: &dyn ClipPair,
     replay: &Replay,
-    record: &Record,
-    logs: &SiteLogs,
+    (record, logs): (&Record, &SiteLogs),
+    outputs: Outputs,
 ) -> Result<Evaluation> {
     let terms = terms(record, logs);
     let mut keys = spec.keys(clips.format());
@@ -32,7 +64,7 @@ pub(crate) fn evaluation(
         keys.retain(|key| given.iter().any(|other| other.stem == key.stem));
     }
     Ok(Evaluation {
-        values: outputs(&keys, &terms, record.frames)?,
+        values: outputs.into_values(&keys, record.frames)?,
         sites: logs.reports(replay.softfloat),
         vacuous: vacuous(record),
         agrees_with_correct_library: record.agrees_with_correct_library,
@@ -45,19 +77,22 @@ pub(crate) fn run(
     spec: &Spec,
     clips: &dyn ClipPair,
     replay: &Replay,
+    sink: Option<Sink>,
 ) -> Result<(Record, SiteLogs)> {
     match replay.softfloat {
         _ if replay.is_altered() => {
-            let run = || features::run::<Altered>(spec, clips, replay);
+            let run = || features::run::<Altered>(spec, clips, replay, sink);
             let ((record, logs), tape) =
                 on_own_thread(&replay.alterations, replay.surveyed.is_some(), run)?;
             Ok((Record { tape, ..record }, logs))
         }
-        false => features::run::<Hardware>(spec, clips, replay),
+        false => features::run::<Hardware>(spec, clips, replay, sink),
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-        true => features::run::<crate::number::SoftFloat>(spec, clips, replay),
+        true => features::run::<crate::number::SoftFloat>(spec, clips, replay, sink),
         #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
-        true => Err(Error::Unavailable("SoftFloat is built on x86-64 Linux only".to_owned())),
+        true => {
+            Err(twinproof::Error::Unavailable("SoftFloat is built on x86-64 Linux only".to_owned()))
+        }
     }
 }
 
@@ -78,28 +113,6 @@ fn terms(record: &Record, logs: &SiteLogs) -> Vec<Term> {
         sites: names.entry(scalar.sites).or_insert_with_key(name_sites).clone(),
     });
     terms.collect()
-}
-
-fn outputs(keys: &[Key], terms: &[Term], frames: usize) -> Result<Values> {
-    let series = |key: &Key| {
-        let mut found: Vec<&Term> =
-            terms.iter().filter(|term| term.is_output && term.name == key.name).collect();
-        found.sort_by_key(|term| term.frame);
-        match found[..] {
-            [only] if key.whole_clip && only.frame.is_none() => {
-                Ok(Series::WholeClip(only.to_f64()))
-            }
-            _ if !key.whole_clip
-                && found.iter().map(|term| term.frame).eq((0..frames).map(Some)) =>
-            {
-                Ok(Series::PerFrame(found.iter().map(|term| term.to_f64()).collect()))
-            }
-            _ => {
-                Err(Error::Failed(format!("the definition did not give {} once a frame", key.name)))
-            }
-        }
-    };
-    keys.iter().map(|key| Ok((key.name.clone(), series(key)?))).collect()
 }
 
 fn vacuous(record: &Record) -> Option<&'static str> {

@@ -19,15 +19,15 @@ pub mod census;
 #[doc(hidden)]
 pub mod check;
 
-pub use certify::{certify, certify_sample};
-pub use evaluate::evaluate;
+pub use certify::{certify, certify_into, certify_sample};
+pub use evaluate::{evaluate, evaluate_each};
 pub use replay::{Library, Replay};
-#[doc(hidden)]
-pub use results::Seen;
 pub use results::{
     Certificate, CertifiedTerm, Class, Enclosure, Evaluation, ExactSum, Flags, Headroom, SiteKind,
     SiteReport, Term, Tier, Wrap,
 };
+#[doc(hidden)]
+pub use results::{Computed, Seen};
 
 /// A hash of the definitions and number systems, to key stored certificates by.
 #[doc(hidden)]

@@ -11,6 +11,7 @@ mod explain;
 mod guard;
 mod hunt;
 mod input;
+mod ledger;
 mod libm;
 mod model;
 mod output;

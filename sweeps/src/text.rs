@@ -1,5 +1,6 @@
 //! Numbers, lists and tables as text.
 
+use std::cmp::Ordering;
 use std::fmt::Display;
 
 /// The shortest digits that read back as `value`, or `nan`, `inf` or `-inf`.
@@ -38,19 +39,40 @@ pub fn one_line(text: &str) -> String {
 
 /// The distinct items, in the order of their first appearance.
 pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    grouped(items.into_iter().map(|item| (item, ()))).into_iter().map(|(item, _)| item).collect()
+    let groups = folded(items.into_iter().map(|item| (item, ())), |(), ()| ());
+    groups.into_iter().map(|(item, ())| item).collect()
 }
 
 /// The values of each key, with the keys in the order of their first appearance.
 pub fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    folded(pairs, Vec::push)
+}
+
+/// As [`grouped`], but each key keeps only what `add` makes of its values.
+pub fn folded<K: PartialEq, V, A: Default>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+    mut add: impl FnMut(&mut A, V),
+) -> Vec<(K, A)> {
+    let mut groups: Vec<(K, A)> = Vec::new();
     for (key, value) in pairs {
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, values)) => values.push(value),
-            None => groups.push((key, vec![value])),
-        }
+        let at = groups.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+            groups.push((key, A::default()));
+            groups.len() - 1
+        });
+        add(&mut groups[at].1, value);
     }
     groups
+}
+
+/// As [`grouped`], but each key keeps only its greatest value, and the last of equal ones.
+pub fn greatest<K: PartialEq, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+    compare: impl Fn(&V, &V) -> Ordering,
+) -> Vec<(K, V)> {
+    let keep = |best: &mut Option<V>, value| {
+        *best = best.take().into_iter().chain([value]).max_by(&compare);
+    };
+    folded(pairs, keep).into_iter().filter_map(|(key, best)| Some((key, best?))).collect()
 }
 
 /// Rows in aligned columns, for a terminal.

@@ -101,9 +101,10 @@ pub fn survey(
         surveyed: Some(ways.to_vec()),
         ..Replay::default()
     };
-    let (mut record, logs) = evaluate::run(spec, clips, &replay)?;
+    let (mut record, logs) = evaluate::run(spec, clips, &replay, None)?;
     let tape = record.tape.take().unwrap_or_default();
-    let evaluation = evaluate::evaluation(spec, clips, &replay, &record, &logs)?;
+    let given = record.scalars.iter().collect();
+    let evaluation = evaluate::evaluation(spec, clips, &replay, (&record, &logs), given)?;
     let grains = tape.grains();
     let outputs = record.scalars.iter().filter(|scalar| scalar.is_output);
     let grains = outputs.map(|scalar| {

@@ -31,7 +31,7 @@ use twinproof::{ClipPair, Error, Feature, Result, Spec};
 use crate::Replay;
 use crate::alter::{Variant, altered_spec};
 use crate::number::System;
-use crate::run::{Record, Run, SiteLogs};
+use crate::run::{Draining, Record, Run, Sink, SiteLogs};
 
 /// The planes' names in terms: `sse_y`, `blur_cb`.
 const PLANES: [&str; 3] = ["y", "cb", "cr"];
@@ -44,10 +44,12 @@ pub const VARIANTS: &[&Variant] = &[
     &float_vif::LIBRARY_LOGARITHM,
 ];
 
+/// With a `sink`, the scalars go there and not into the record.
 pub fn run<A: System>(
     spec: &Spec,
     clips: &dyn ClipPair,
     replay: &Replay,
+    sink: Option<Sink>,
 ) -> Result<(Record, SiteLogs)> {
     let keys = spec.keys(clips.format());
     let spec = &altered_spec(spec, &replay.alterations)?;
@@ -74,7 +76,14 @@ pub fn run<A: System>(
         other => return Err(Error::Refused(format!("{other} has no definition"))),
     };
     let run = Run::new(keys, replay.clone());
-    define(&run, spec, clips)?;
+    match sink {
+        None => define(&run, spec, clips)?,
+        Some(sink) => {
+            let clips = Draining::new(&run, clips, sink);
+            define(&run, spec, &clips)?;
+            clips.drain();
+        }
+    }
     run.check_alterations()?;
     Ok(run.into_parts())
 }

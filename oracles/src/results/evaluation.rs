@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use twinproof::Values;
 use twinproof::trace::{TermValue, Trace};
 
@@ -54,6 +55,22 @@ impl Term {
             _ => unreachable!("a term of an evaluation is a scalar"),
         }
     }
+}
+
+/// A [`Term`] as [`crate::evaluate_each`] hands it over.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Computed {
+    /// An output's key, or an intermediate's name.
+    pub name: String,
+    /// The frame, or `None` for a whole-clip value.
+    pub frame: Option<usize>,
+    /// Whether the term is an output.
+    pub is_output: bool,
+    /// The value, with an integer rounded to binary64.
+    pub value: f64,
+    /// The exact value, if the term is an integer.
+    pub integer: Option<i128>,
 }
 
 /// What a twin must reproduce to get a term's bits. Each class asks more than the one before.

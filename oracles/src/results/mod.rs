@@ -8,6 +8,6 @@ mod site;
 
 pub use certificate::{Certificate, CertifiedTerm, Tier};
 pub use enclosure::Enclosure;
-pub use evaluation::{Class, Evaluation, Term};
+pub use evaluation::{Class, Computed, Evaluation, Term};
 pub use seen::Seen;
 pub use site::{ExactSum, Flags, Headroom, SiteKind, SiteReport, Wrap};

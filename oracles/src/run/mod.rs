@@ -5,10 +5,12 @@
 
 mod altered;
 mod border;
+mod drain;
 mod filter;
 mod floats;
 mod integers;
 mod library;
+mod outputs;
 mod plane;
 mod record;
 mod recurrence;
@@ -23,9 +25,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use twinproof::{ClipPair, Frame, Key, Result};
 
 pub use border::{Border, Edge};
+pub use drain::{Draining, Sink};
 pub use integers::At;
+pub use outputs::Outputs;
 pub use plane::{Plane, each_row};
-pub use record::{Record, Recorded, Rows};
+pub use record::{Record, Recorded, Rows, Scalar};
 pub use recurrence::RecursiveFilter;
 pub use row_sites::RowSites;
 pub use site_log::SiteLogs;

@@ -47,6 +47,16 @@ pub enum Recorded {
     Integer(i128),
 }
 
+impl Recorded {
+    /// A machine number, or an integer rounded to binary64.
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Real(point) => point.parts[0],
+            Self::Integer(value) => value as f64,
+        }
+    }
+}
+
 /// A plane's rows, by index. Rows that the definition never computes stay empty.
 pub enum Rows {
     Real(Vec<Vec<Cell>>),

@@ -164,8 +164,12 @@ pub fn replay_altered(alterations: &[Alteration]) -> Replay {
     replay
 }
 
-/// Evaluates a definition, with a crash as an error.
+/// Evaluates a definition, with a crash as an error. Unless a frame is traced, it keeps only one
+/// term of each name and set of sites.
 pub fn evaluate(spec: &Spec, clips: &dyn ClipPair, replay: &Replay) -> Result<Evaluation> {
     spec.check(clips.format())?;
-    guarded(|| twinproof_oracles::evaluate(spec, clips, replay))
+    guarded(|| match replay.traced_frame {
+        Some(_) => twinproof_oracles::evaluate(spec, clips, replay),
+        None => twinproof_oracles::evaluate_each(spec, clips, replay, &mut drop),
+    })
 }

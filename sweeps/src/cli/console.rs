@@ -1,6 +1,6 @@
 //! Standard output, standard error and the progress bar. `println!` would panic on a closed pipe.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use twinproof::{Error, Result};
@@ -9,8 +9,13 @@ use crate::text;
 
 /// Writes to standard output. A reader that has gone away is not an error.
 pub fn print(text: &str) -> Result<()> {
-    let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    print_with(|output| output.write_all(text.as_bytes()))
+}
+
+/// As [`print`], for text that is written as it is made.
+pub fn print_with(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut output = BufWriter::new(io::stdout().lock());
+    match fill(&mut output).and_then(|()| output.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::Usage(format!("cannot write to standard output: {error}")))
         }

@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 use twinproof::{Error, Result};
 
 pub use args::{BenchArgs, ExplainArgs, FixtureArgs, ScoreArgs, SweepArgs, Topic};
-pub use console::{Progress, note, print};
+pub use console::{Progress, note, print, print_with};
 pub use report_args::{OutputArgs, ReportArgs};
 pub use searches::{HuntArgs, LibmArgs};
 pub use selection::Selection;

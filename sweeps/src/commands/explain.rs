@@ -1,13 +1,11 @@
 //! `sweep explain`: the cause of each difference.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use twinproof::{Error, Result};
-use twinproof_oracles::Certificate;
 
 use crate::backend::Backend;
 use crate::cli::{ExplainArgs, Progress, Status, note, print};
@@ -40,15 +38,7 @@ pub fn explain(args: &ExplainArgs) -> Result<Status> {
             let certificate = OnceCell::new();
             let oracle = |name: &str, frame| {
                 let certify = || args.oracle.certify(spec, &*input.clips).ok().flatten();
-                let index = |certificate: Certificate| -> HashMap<_, _> {
-                    certificate
-                        .terms
-                        .into_iter()
-                        .map(|t| ((t.name, t.frame), t.enclosure))
-                        .collect()
-                };
-                let enclosures = certificate.get_or_init(|| certify().map(index)).as_ref()?;
-                enclosures.get(&(name.to_owned(), frame)).copied()
+                certificate.get_or_init(certify).as_ref()?.enclosure(name, frame)
             };
             let subject =
                 Subject { fixture: &input.name, spec, clips: &*input.clips, oracle: &oracle };

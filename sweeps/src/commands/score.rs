@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
 use twinproof::{Error, Format, Result, Series, Spec, Values};
 
 use crate::backend::BackendName;
-use crate::cli::{ScoreArgs, Status, note, print};
+use crate::cli::{ScoreArgs, Status, note, print_with};
 use crate::model::Model;
-use crate::output::{check_writable, write_atomically, write_error};
+use crate::output::{ScoreLog, check_writable, write_atomically, write_error};
 
 pub fn score(args: &ScoreArgs) -> Result<Status> {
     let selection = &args.selection;
@@ -37,12 +36,11 @@ pub fn score(args: &ScoreArgs) -> Result<Status> {
     let vmaf = model.map(|model| predicted(&model, &specs, &scored, input.frames)).transpose()?;
     let mut keyed = merged(&specs, &scored)?;
     keyed.extend(vmaf.as_ref().map(|series| ("vmaf", series)));
-    let log = Log::new(&backend.name, input.frames, keyed);
-    let json = serde_json::to_string_pretty(&log).map_err(|e| Error::Failed(e.to_string()))? + "\n";
+    let log = ScoreLog::new(&backend.name, input.frames, keyed);
     match &args.output {
-        Some(path) => write_atomically(path, |file| file.write_all(json.as_bytes()))
+        Some(path) => write_atomically(path, |file| log.write(file))
             .map_err(|error| write_error(path, error))?,
-        None => print(&json)?,
+        None => print_with(|output| log.write(output))?,
     }
     Ok(Status::Passed)
 }
@@ -87,73 +85,4 @@ fn merged<'a>(specs: &[Spec], scored: &'a [Values]) -> Result<Vec<(&'a str, &'a 
         }
     }
     Ok(merged.into_iter().map(|(key, (_, series))| (key, series)).collect())
-}
-
-/// serde_json writes the shortest digits that read back, and `null` for NaN and infinity.
-#[derive(Serialize)]
-struct Log<'a> {
-    version: String,
-    backend: &'a str,
-    frames: Vec<FrameLog<'a>>,
-    pooled_metrics: BTreeMap<&'a str, Pooled>,
-    aggregate_metrics: BTreeMap<&'a str, f64>,
-}
-
-#[derive(Serialize)]
-struct FrameLog<'a> {
-    #[serde(rename = "frameNum")]
-    number: usize,
-    metrics: BTreeMap<&'a str, f64>,
-}
-
-#[derive(Serialize)]
-struct Pooled {
-    min: f64,
-    max: f64,
-    mean: f64,
-    harmonic_mean: f64,
-}
-
-impl<'a> Log<'a> {
-    fn new(backend: &'a str, frames: usize, keyed: Vec<(&'a str, &Series)>) -> Self {
-        let frame = |number| FrameLog { number, metrics: BTreeMap::new() };
-        let mut log = Self {
-            version: format!("twinproof {}", env!("CARGO_PKG_VERSION")),
-            backend,
-            frames: (0..frames).map(frame).collect(),
-            pooled_metrics: BTreeMap::new(),
-            aggregate_metrics: BTreeMap::new(),
-        };
-        for (key, series) in keyed {
-            match series {
-                Series::WholeClip(value) => {
-                    log.aggregate_metrics.insert(key, *value);
-                }
-                Series::PerFrame(values) => {
-                    log.pooled_metrics.insert(key, Pooled::of(values));
-                    for (frame, &value) in log.frames.iter_mut().zip(values) {
-                        frame.metrics.insert(key, value);
-                    }
-                }
-            }
-        }
-        log
-    }
-}
-
-impl Pooled {
-    /// Sums are in frame order. libvmaf's harmonic mean is that of the values plus one, less one.
-    fn of(values: &[f64]) -> Self {
-        let (each, count) = (values.iter().copied(), values.len() as f64);
-        let extreme = |pick: fn(f64, f64) -> f64| match each.clone().any(f64::is_nan) {
-            true => f64::NAN,
-            false => each.clone().fold(f64::NAN, pick),
-        };
-        Self {
-            min: extreme(f64::min),
-            max: extreme(f64::max),
-            mean: each.clone().sum::<f64>() / count,
-            harmonic_mean: count / each.clone().map(|value| 1.0 / (value + 1.0)).sum::<f64>() - 1.0,
-        }
-    }
 }

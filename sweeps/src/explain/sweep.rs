@@ -48,7 +48,7 @@ pub fn explain_cells(
         }
         let (input, study) = (input.held_if_small()?, &mut studies[at]);
         let Ok(findings) = &study.findings else { continue };
-        let oracle = |key: &str, frame| findings.terms[findings.position(key, frame)?].enclosure;
+        let oracle = |key: &str, frame| findings.enclosure(key, frame);
         let subject = Subject {
             fixture: &study.fixture,
             spec: &study.spec,

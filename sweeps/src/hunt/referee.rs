@@ -114,13 +114,9 @@ impl Referee<'_> {
         let contract = Contract { required, ..Contract::default() };
         let admits_other_bits = contract.least(&judgement) >= Some(Verdict::Libm);
         if judgement.verdict == Verdict::Diverged && (in_full || admits_other_bits) {
-            let terms = OracleChoice::Auto
-                .certify(spec, clips)?
-                .map(|found| found.terms)
-                .unwrap_or_default();
+            let oracle = OracleChoice::Auto.certify(spec, clips)?;
             judgement = judged(&|name, frame, value| {
-                let term = terms.iter().find(|term| term.name == name && term.frame == frame);
-                Placement::of(value, term.map(|term| term.enclosure))
+                Placement::of(value, oracle.as_ref().and_then(|found| found.enclosure(name, frame)))
             });
         }
         Ok(match contract.standing(&judgement) {

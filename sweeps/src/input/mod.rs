@@ -20,6 +20,8 @@ use crate::provenance::{ClipRecord, InputRecord};
 const HELD_FIXTURE_BYTES: usize = 128 << 20;
 /// Reading again costs less than generating again, so less of a file is held.
 const HELD_FILE_BYTES: usize = 32 << 20;
+/// A longer clip is never held, so that its length does not decide a run's memory.
+const HELD_FRAMES: usize = 64;
 
 /// A pair of clips that is known to play to its end.
 #[derive(Clone)]
@@ -60,7 +62,7 @@ impl Input {
     pub fn held_if_small(&self) -> Result<Self> {
         let limit = if self.paths.is_some() { HELD_FILE_BYTES } else { HELD_FIXTURE_BYTES };
         let mut held = self.clone();
-        if self.bytes() <= limit {
+        if self.bytes() <= limit && self.frames <= HELD_FRAMES {
             held.clips = Arc::new(MemoryPair::load(&*self.clips)?);
         }
         Ok(held)

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -51,7 +51,7 @@ impl Journal {
         }
 
         let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
-        let mut kept = reader.read_until(b'\n', &mut line).map_err(failed)?;
+        let mut kept = reader.read_until(b'\n', &mut line).map_err(failed)? as u64;
         let mut saved = HashMap::new();
         match serde_json::from_slice::<Header>(&line) {
             Err(_) if kept > 0 => return refuse(foreign),
@@ -61,18 +61,15 @@ impl Journal {
                 );
             }
             // A kill can tear the last line, which is dropped with anything after it.
-            Ok(_) if resume && line.ends_with(b"\n") => loop {
-                line.clear();
-                reader.read_until(b'\n', &mut line).map_err(failed)?;
-                match serde_json::from_slice::<Entry<InputRecord, Study>>(&line) {
-                    Ok(entry) if line.ends_with(b"\n") => saved.insert(entry.study.index, entry),
-                    _ => break,
-                };
-                kept += line.len();
-            },
+            Ok(_) if resume && line.ends_with(b"\n") => {
+                while let Some(entry) = read_entry(&mut reader).map_err(failed)? {
+                    saved.insert(entry.study.index, entry);
+                    kept = reader.stream_position().map_err(failed)?;
+                }
+            }
             _ => kept = 0,
         }
-        file.set_len(kept as u64).map_err(failed)?;
+        file.set_len(kept).map_err(failed)?;
         let mut journal = Self { path, file, saved };
         if kept == 0 {
             journal.append(&Header { format_version: FORMAT_VERSION, sweep })?;
@@ -99,8 +96,20 @@ impl Journal {
     }
 
     fn append(&mut self, entry: &impl Serialize) -> Result<()> {
-        let line = serde_json::to_string(entry).map_err(io::Error::from);
-        let written = line.and_then(|line| self.file.write_all((line + "\n").as_bytes()));
+        let mut file = BufWriter::new(&self.file);
+        let written = serde_json::to_writer(&mut file, entry).map_err(io::Error::from);
+        let written = written.and_then(|()| writeln!(file)).and_then(|()| file.flush());
         written.map_err(|error| write_error(&self.path, error))
     }
+}
+
+/// The next line, if it is whole. It can be far larger than the study takes in memory.
+fn read_entry(reader: &mut impl Read) -> io::Result<Option<Entry<InputRecord, Study>>> {
+    let entry = match Entry::deserialize(&mut serde_json::Deserializer::from_reader(&mut *reader)) {
+        Ok(entry) => entry,
+        Err(error) if error.is_io() => return Err(error.into()),
+        Err(_) => return Ok(None),
+    };
+    let mut end = [0];
+    Ok((reader.read(&mut end)? == 1 && end == *b"\n").then_some(entry))
 }

@@ -2,11 +2,13 @@
 
 mod atomic;
 mod clips;
+mod encode;
 mod folder;
 mod fragments;
 mod journal;
 mod junit;
 mod libm;
+mod score_log;
 mod tables;
 
 use std::io::{self, Write};
@@ -15,11 +17,12 @@ use twinproof::Result;
 
 pub use atomic::{check_writable, write_atomically, write_error};
 pub use clips::write_pair;
+pub use encode::inert;
 pub use folder::Folder;
 pub use fragments::{gate_backend, is_exact_twin};
 pub use journal::Journal;
 pub use libm::write_census;
-pub use tables::inert;
+pub use score_log::ScoreLog;
 
 use crate::record::{Manifest, Run, STUDIES};
 use crate::report::{self, Detail};
@@ -51,20 +54,20 @@ const FIXED_NAMES: [&str; 12] = [
 
 pub fn write_run(run: &Run, folder: Folder, detail: Detail) -> Result<()> {
     let mut staged = folder.stage()?;
-    staged.write(CELLS_CSV, |file| tables::write_csv(tables::cells(run, detail), file))?;
+    staged.write(CELLS_CSV, |file| encode::write_csv(tables::cells(run, detail), file))?;
     if detail == Detail::Full {
         staged.write(STUDIES, |file| write_studies(run, file))?;
-        staged.write(WRAPS_CSV, |file| tables::write_csv(tables::wraps(&run.studies), file))?;
-        let values = tables::values(&run.studies);
-        staged.write(VALUES_CSV, |file| tables::write_csv(values.clone(), file))?;
-        staged.write(VALUES_PARQUET, |file| tables::write_parquet(values, file))?;
+        staged.write(WRAPS_CSV, |file| encode::write_csv(tables::wraps(&run.studies), file))?;
+        let values = || tables::values(&run.studies);
+        staged.write(VALUES_CSV, |file| encode::write_csv_batches(values(), file))?;
+        staged.write(VALUES_PARQUET, |file| encode::write_parquet(values(), file))?;
         staged.write(JUNIT_XML, |file| file.write_all(junit::junit(run).as_bytes()))?;
         for (path, fragment) in fragments::fragments(run) {
             staged.write(&path, |file| file.write_all(fragment.as_bytes()))?;
         }
     }
     if let Some(impact) = &run.impact {
-        staged.write(VMAF_CSV, |file| tables::write_csv(tables::vmaf(impact), file))?;
+        staged.write(VMAF_CSV, |file| encode::write_csv(tables::vmaf(impact), file))?;
     }
 
     let document = report::document(run, detail)?;

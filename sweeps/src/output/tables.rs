@@ -1,20 +1,20 @@
 //! The columns of `cells.csv`, `values.csv`, `values.parquet`, `wraps.csv` and `vmaf.csv`.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::{iter, mem};
 
-use polars::prelude::{
-    Column, CsvWriter, DataFrame, NamedFrom, ParquetWriter, PolarsResult, SerWriter, Series,
-};
+use polars::prelude::{Column, NamedFrom, Series};
 
 use crate::model::Impact;
 use crate::record::{Run, Study, Term};
 use crate::report::Detail;
-use crate::text;
 use crate::verdict::Verdict;
 
+/// Rows of `values.csv` that are in memory at once, and in a row group of `values.parquet`.
+const BATCH_ROWS: usize = 4096;
+
 /// A column with one value from each row. `None` is an empty field.
-fn column<R, T>(name: &str, rows: &[R], value: impl Fn(&R) -> T) -> Column
+pub(super) fn column<'a, R, T>(name: &str, rows: &'a [R], value: impl Fn(&'a R) -> T) -> Column
 where
     Series: NamedFrom<Vec<T>, [T]>,
 {
@@ -45,51 +45,60 @@ pub fn cells(run: &Run, detail: Detail) -> Vec<Column> {
     ]
 }
 
-pub fn values(studies: &[Study]) -> Vec<Column> {
-    let mut rows = Vec::new();
-    for study in studies {
-        let Some(findings) = &study.findings else { continue };
-        let classes: HashMap<_, _> =
-            findings.classes.iter().map(|term| (&term.name, term.class.as_str())).collect();
-        for cell in &study.cells {
-            rows.extend(study.readings(cell).map(|(term, reading)| ValueRow {
-                cell: [&study.fixture, &study.feature, &cell.backend],
-                term,
-                value: reading.value,
-                error: reading.error,
-                class: classes.get(&term.name).copied(),
-                tier: findings.tier.as_deref(),
-            }));
-        }
-    }
+/// The rows in batches, of which there is at least one.
+pub fn values(studies: &[Study]) -> impl Iterator<Item = Vec<Column>> {
+    let (mut rows, mut is_first) = (studies.iter().flat_map(value_rows), true);
+    iter::from_fn(move || {
+        let batch: Vec<_> = rows.by_ref().take(BATCH_ROWS).collect();
+        (mem::take(&mut is_first) || !batch.is_empty()).then(|| value_columns(&batch))
+    })
+}
+
+fn value_rows(study: &Study) -> impl Iterator<Item = ValueRow<'_>> {
+    let classes = study.findings.iter().flat_map(|findings| &findings.classes);
+    let classes: HashMap<_, _> = classes.map(|term| (&term.name, term.class.as_str())).collect();
+    let tier = study.findings.as_ref().and_then(|findings| findings.tier.as_deref());
+    let cells = study.cells.iter();
+    let readings = cells.flat_map(|cell| iter::repeat(cell).zip(study.readings(cell)));
+    readings.map(move |(cell, (term, reading))| ValueRow {
+        cell: [&study.fixture, &study.feature, &cell.backend],
+        value: reading.value,
+        error: reading.error,
+        class: classes.get(&term.name).copied(),
+        tier,
+        term,
+    })
+}
+
+fn value_columns(rows: &[ValueRow]) -> Vec<Column> {
     vec![
-        column("fixture", &rows, |row| row.cell[0]),
-        column("feature", &rows, |row| row.cell[1]),
-        column("backend", &rows, |row| row.cell[2]),
-        column("frame", &rows, |row| row.term.frame.map(|frame| frame as i64)),
-        column("term", &rows, |row| row.term.name.as_str()),
-        column("value", &rows, |row| row.value),
-        column("reference", &rows, |row| row.term.reference),
-        column("oracle", &rows, |row| row.term.oracle),
-        column("radius", &rows, |row| row.term.radius),
-        column("error", &rows, |row| row.error),
-        column("bound", &rows, |row| row.term.bound),
-        column("probable_bound", &rows, |row| row.term.probable_bound),
-        column("kind", &rows, |row| if row.term.is_output { "output" } else { "intermediate" }),
-        column("class", &rows, |row| row.class),
-        column("tier", &rows, |row| row.tier),
-        column("unbounded_at", &rows, |row| {
+        column("fixture", rows, |row| row.cell[0]),
+        column("feature", rows, |row| row.cell[1]),
+        column("backend", rows, |row| row.cell[2]),
+        column("frame", rows, |row| row.term.frame.map(|frame| frame as i64)),
+        column("term", rows, |row| row.term.name.as_str()),
+        column("value", rows, |row| row.value),
+        column("reference", rows, |row| row.term.reference),
+        column("oracle", rows, |row| row.term.oracle),
+        column("radius", rows, |row| row.term.radius),
+        column("error", rows, |row| row.error),
+        column("bound", rows, |row| row.term.bound),
+        column("probable_bound", rows, |row| row.term.probable_bound),
+        column("kind", rows, |row| if row.term.is_output { "output" } else { "intermediate" }),
+        column("class", rows, |row| row.class),
+        column("tier", rows, |row| row.tier),
+        column("unbounded_at", rows, |row| {
             Some(row.term.unbounded_at.join(" ")).filter(|sites| !sites.is_empty())
         }),
-        column("libm_shift", &rows, |row| row.term.libm_shift),
-        column("log2f_shift", &rows, |row| row.term.log2f_shift),
+        column("libm_shift", rows, |row| row.term.libm_shift),
+        column("log2f_shift", rows, |row| row.term.log2f_shift),
     ]
 }
 
 struct ValueRow<'a> {
     /// The fixture, the feature and the backend.
     cell: [&'a str; 3],
-    term: &'a Term,
+    term: Term,
     value: Option<f64>,
     error: Option<f64>,
     class: Option<&'a str>,
@@ -127,39 +136,4 @@ pub fn vmaf(impact: &Impact) -> Vec<Column> {
         column("vmaf", &rows, |(_, (_, vmaf, _))| vmaf.0),
         column("reference", &rows, |(_, (.., reference))| reference.0),
     ]
-}
-
-pub fn write_csv(columns: Vec<Column>, file: &mut dyn Write) -> io::Result<()> {
-    // The spelling of numbers is part of the format, so it is not left to the library.
-    let spelled = columns.into_iter().map(|field| match field.f64() {
-        Ok(values) => {
-            let values: Vec<Option<f64>> = values.iter().collect();
-            column(field.name(), &values, |value| value.map(text::round_trip))
-        }
-        Err(_) => match field.str() {
-            Ok(texts) => {
-                column(field.name(), &texts.iter().collect::<Vec<_>>(), |text| text.map(inert))
-            }
-            Err(_) => field.clone(),
-        },
-    });
-    write_frame(spelled.collect(), |frame| CsvWriter::new(file).finish(frame))
-}
-
-/// `text` with an apostrophe before it, if a spreadsheet would take it for a formula.
-pub fn inert(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && text.parse::<i128>().is_err() { format!("'{text}") } else { text.to_owned() }
-}
-
-pub fn write_parquet(columns: Vec<Column>, file: &mut dyn Write) -> io::Result<()> {
-    write_frame(columns, |frame| ParquetWriter::new(file).finish(frame).map(drop))
-}
-
-fn write_frame(
-    columns: Vec<Column>,
-    write: impl FnOnce(&mut DataFrame) -> PolarsResult<()>,
-) -> io::Result<()> {
-    let frame = DataFrame::new_infer_height(columns);
-    frame.and_then(|mut frame| write(&mut frame)).map_err(io::Error::other)
 }

@@ -63,7 +63,7 @@ impl Trial<'_> {
                     // Without an oracle nothing is `bounded`, so the other clauses decide.
                     Clause::Claimed
                         if contract.len() > 1
-                            && findings.tier.is_none()
+                            && findings.oracle.is_none()
                             && backend.outside().is_some()
                             && cell.judgement.promised == Some(Verdict::Bounded) =>
                     {

@@ -4,8 +4,7 @@ use twinproof::Result;
 use twinproof_oracles::{Flags, SiteReport};
 
 use super::findings::TermClass;
-use super::study::Reading;
-use super::{Cause, Cell, Findings, FloatSum, HeatMap, Number, Study, Term, Width, Wrap};
+use super::{Cause, Cell, Findings, FloatSum, HeatMap, Number, Study, Width, Wrap};
 use crate::backend::Precision;
 use crate::explain::Explanation;
 use crate::verdict::{Standing, Verdict};
@@ -31,7 +30,6 @@ impl Study {
 
 fn cell(cell: &live::Cell) -> Cell {
     let judgement = &cell.judgement;
-    let readings = cell.readings.iter();
     Cell {
         backend: cell.backend.clone(),
         column: String::new(),
@@ -48,9 +46,7 @@ fn cell(cell: &live::Cell) -> Cell {
         standing: cell.standing,
         breach: breach(judgement.verdict, cell.required)
             .filter(|_| cell.standing == Standing::Broken),
-        readings: readings
-            .map(|r| Reading { term: r.term, value: r.value, error: r.error })
-            .collect(),
+        readings: cell.readings.clone(),
         exceptions: cell.flags.iter().map(|&(site, flags)| (site.into(), raised(flags))).collect(),
         cause: None,
     }
@@ -86,33 +82,18 @@ fn findings(findings: &live::Findings) -> Findings {
         class: term.class.describe().to_owned(),
         sites: term.sites.clone(),
     });
-    let undecided = findings.undecided_branches.iter().filter(|(_, count)| *count > 0);
+    let oracle = findings.oracle.as_ref();
     Findings {
         vacuous: findings.vacuous.map(String::from),
-        tier: findings.tier.map(|tier| tier.name().to_owned()),
-        terms: findings.terms.iter().map(term).collect(),
+        tier: oracle.map(|oracle| oracle.tier.name().to_owned()),
+        terms: findings.terms.clone(),
         classes: classes.collect(),
         sums: findings.sites.iter().filter_map(float_sum).collect(),
         widths: findings.sites.iter().filter_map(width).collect(),
-        undecided_branches: undecided.cloned().collect(),
+        undecided_branches: oracle
+            .map(|found| found.undecided_branches.clone())
+            .unwrap_or_default(),
         shift_failure: findings.shift_failure.as_ref().map(ToString::to_string),
-    }
-}
-
-fn term(term: &live::TermRecord) -> Term {
-    Term {
-        name: term.name.clone(),
-        frame: term.frame,
-        is_output: term.is_output,
-        reference: term.reference,
-        oracle: term.enclosure.and_then(|enclosure| enclosure.oracle()),
-        radius: term.enclosure.map(|enclosure| enclosure.radius()),
-        error: term.error,
-        bound: term.enclosure.map(|enclosure| enclosure.bound()),
-        probable_bound: term.enclosure.map(|enclosure| enclosure.probable_bound()),
-        unbounded_at: term.unbounded_at.clone(),
-        libm_shift: term.libm_shift,
-        log2f_shift: term.log2f_shift,
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::number;
+use crate::ledger::Ledger;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Findings {
@@ -10,7 +11,7 @@ pub struct Findings {
     pub vacuous: Option<String>,
     /// The oracle's arithmetic, if it ran.
     pub tier: Option<String>,
-    pub terms: Vec<Term>,
+    pub terms: Ledger<Term>,
     pub classes: Vec<TermClass>,
     pub sums: Vec<FloatSum>,
     pub widths: Vec<Width>,
@@ -40,8 +41,10 @@ pub struct Term {
     #[serde(with = "number::optional")]
     pub probable_bound: Option<f64>,
     pub unbounded_at: Vec<String>,
+    /// How far it moves under a correctly rounded library.
     #[serde(with = "number::optional")]
     pub libm_shift: Option<f64>,
+    /// The same, where `log2f` is called in place of `log2`.
     #[serde(with = "number::optional")]
     pub log2f_shift: Option<f64>,
 }

@@ -19,7 +19,7 @@ pub use capture::breach;
 pub use findings::{Findings, FloatSum, Term, Width, Wrap};
 pub use load::{MANIFEST, Manifest, STUDIES};
 pub use number::Number;
-pub use study::{Cause, Cell, HeatMap, OptionEffect, Study};
+pub use study::{Cause, Cell, HeatMap, OptionEffect, Reading, Study};
 
 use crate::cli::Status;
 use crate::model::Impact;

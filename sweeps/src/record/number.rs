@@ -1,5 +1,6 @@
 //! Binary64 values in JSON, with every bit. A finite one is a number; the others are the strings
 //! `inf`, `-inf`, `nan` and, for a NaN with another sign or payload, `nan:` and 16 hex digits.
+//! A binary format, such as a ledger's, takes the bits as they are.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -12,6 +13,7 @@ pub struct Number(pub f64);
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match self.0 {
+            value if !to.is_human_readable() => to.serialize_f64(value),
             value if value.is_finite() => to.serialize_f64(value),
             value if value.is_infinite() => to.collect_str(&value),
             value if value.to_bits() == PLAIN_NAN => to.serialize_str("nan"),
@@ -22,6 +24,9 @@ impl Serialize for Number {
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if !from.is_human_readable() {
+            return f64::deserialize(from).map(Self);
+        }
         let stored = serde_json::Value::deserialize(from)?;
         let value = match stored.as_str() {
             None => stored.as_f64(),
@@ -69,6 +74,9 @@ mod tests {
             let stored = serde_json::to_string(&Number(value)).unwrap();
             let Number(read) = serde_json::from_str(&stored).unwrap();
             assert_eq!(read.to_bits(), value.to_bits(), "{stored}");
+            let paged = postcard::to_stdvec(&Number(value)).unwrap();
+            let Number(read) = postcard::from_bytes(&paged).unwrap();
+            assert_eq!(read.to_bits(), value.to_bits());
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Findings, Number, Term, number};
+use crate::ledger::Ledger;
 use crate::verdict::{Standing, Verdict};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,7 +62,7 @@ pub struct Cell {
     pub standing: Standing,
     /// How it broke the contract, where the reason does not say.
     pub breach: Option<String>,
-    pub readings: Vec<Reading>,
+    pub readings: Ledger<Reading>,
     /// Each site, with the IEEE exceptions that it raised.
     pub exceptions: Vec<(String, String)>,
     pub cause: Option<Cause>,
@@ -133,17 +134,19 @@ impl Study {
         self.feature.split_once('=').map_or("", |(_, options)| options)
     }
 
-    pub fn terms(&self) -> &[Term] {
-        self.findings.as_ref().map_or(&[], |findings| &findings.terms)
+    pub fn terms(&self) -> impl Iterator<Item = Term> + Clone {
+        self.findings.iter().flat_map(|findings| findings.terms.iter())
     }
 
-    pub fn outputs(&self) -> impl Iterator<Item = &Term> + Clone {
-        self.terms().iter().filter(|term| term.is_output)
+    pub fn outputs(&self) -> impl Iterator<Item = Term> + Clone {
+        self.terms().filter(|term| term.is_output)
     }
 
     /// Each of a cell's readings, with its term.
-    pub fn readings<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = (&'a Term, &'a Reading)> {
-        cell.readings.iter().filter_map(|reading| Some((self.terms().get(reading.term)?, reading)))
+    pub fn readings<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = (Term, Reading)> {
+        let terms = self.findings.as_ref().map(|findings| findings.terms.reader());
+        let readings = cell.readings.iter();
+        readings.filter_map(move |reading| Some((terms.as_ref()?.get(reading.term)?, reading)))
     }
 }
 

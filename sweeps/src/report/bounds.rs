@@ -24,26 +24,28 @@ pub(super) fn blocks(section: &Section, detail: Detail) -> Vec<Block> {
 }
 
 /// One output of one frame, with the tier of its oracle.
-type Certified<'a> = (&'a Term, &'a str);
+type Certified<'a> = (Term, &'a str);
 
-fn outputs(findings: &Findings) -> impl Iterator<Item = (&str, Certified<'_>)> {
-    let outputs = findings.terms.iter().filter(|term| term.is_output);
-    outputs.filter_map(|term| Some((term.name.as_str(), (term, findings.tier.as_deref()?))))
+fn outputs(findings: &Findings) -> impl Iterator<Item = (String, Certified<'_>)> {
+    findings.tier.iter().flat_map(|tier| {
+        let outputs = findings.terms.iter().filter(|term| term.is_output);
+        outputs.map(move |term| (term.name.clone(), (term, tier.as_str())))
+    })
 }
 
 fn bounds(section: &Section, detail: Detail) -> Vec<Block> {
-    let row = |labels: &[&str], values: &[Certified]| -> Vec<String> {
-        labels.iter().map(|&label| label.to_owned()).chain(figures(values)).collect()
+    let row = |labels: &[&str], tally: &Tally| -> Vec<String> {
+        labels.iter().map(|&label| label.to_owned()).chain(tally.figures()).collect()
     };
-    let pooled = text::grouped(section.findings().flat_map(|(_, findings)| outputs(findings)));
-    let rows = pooled.iter().map(|(term, values)| row(&[term], values));
+    let all = section.findings().flat_map(|(_, findings)| outputs(findings));
+    let rows = text::folded(all, Tally::add).into_iter().map(|(term, tally)| row(&[&term], &tally));
     let mut blocks =
         titled("Error and bound", Table::new(&[&["term"], &FIGURES[..]].concat(), rows));
 
     if detail == Detail::Full && section.findings().count() > 1 && !blocks.is_empty() {
         let rows = section.findings().flat_map(|(fixture, findings)| {
-            let terms = text::grouped(outputs(findings)).into_iter();
-            terms.map(move |(term, values)| row(&[fixture, term], &values))
+            let terms = text::folded(outputs(findings), Tally::add).into_iter();
+            terms.map(move |(term, tally)| row(&[fixture, &term], &tally))
         });
         let table = Table::new(&[&["fixture", "term"], &FIGURES[..]].concat(), rows);
         blocks.push(Block::Fold("Fixture by fixture".to_owned(), table));
@@ -51,29 +53,60 @@ fn bounds(section: &Section, detail: Detail) -> Vec<Block> {
     blocks
 }
 
-/// The largest figures over the values that have a bound, or over all if none has.
-fn figures(values: &[Certified]) -> [String; 6] {
-    let all: Vec<&Term> = values.iter().map(|&(term, _)| term).collect();
-    let bounded: Vec<&Term> = all.iter().copied().filter(|term| has_bound(term)).collect();
-    let largest = |figure: fn(&Term) -> Option<f64>| {
-        let terms = if bounded.is_empty() { &all } else { &bounded };
-        terms.iter().filter_map(|term| figure(term)).reduce(f64::max)
-    };
-    let error = largest(|term| term.error);
-    let bound = largest(|term| term.bound).filter(|bound| bound.is_finite());
-    let probable = largest(|term| term.probable_bound);
-    let ratio = bound.zip(error).map(|(bound, error)| bound / error);
-    let finite_or = |figure: Option<f64>, word: &str| {
-        figure.filter(|figure| figure.is_finite()).map_or(word.to_owned(), text::rounded)
-    };
-    [
-        error.map_or("undecided".to_owned(), text::rounded),
-        finite_or(bound, "unbounded"),
-        finite_or(ratio, "-"),
-        finite_or(probable, "-"),
-        text::list(text::distinct(values.iter().map(|(_, tier)| tier))),
-        format!("{} of {}", bounded.len(), all.len()),
-    ]
+/// What is kept of one output's values.
+#[derive(Default)]
+struct Tally<'a> {
+    all: Largest,
+    bounded: Largest,
+    tiers: Vec<&'a str>,
+}
+
+#[derive(Default)]
+struct Largest {
+    values: usize,
+    /// The error, the bound and the probable bound.
+    figures: [Option<f64>; 3],
+}
+
+impl Largest {
+    fn add(&mut self, term: &Term) {
+        self.values += 1;
+        let figures = [term.error, term.bound, term.probable_bound];
+        for (largest, figure) in self.figures.iter_mut().zip(figures) {
+            *largest = largest.iter().copied().chain(figure).reduce(f64::max);
+        }
+    }
+}
+
+impl<'a> Tally<'a> {
+    fn add(&mut self, (term, tier): Certified<'a>) {
+        self.all.add(&term);
+        if has_bound(&term) {
+            self.bounded.add(&term);
+        }
+        if !self.tiers.contains(&tier) {
+            self.tiers.push(tier);
+        }
+    }
+
+    /// The largest figures over the values that have a bound, or over all if none has.
+    fn figures(&self) -> [String; 6] {
+        let Self { all, bounded, tiers } = self;
+        let [error, bound, probable] = if bounded.values == 0 { all } else { bounded }.figures;
+        let bound = bound.filter(|bound| bound.is_finite());
+        let ratio = bound.zip(error).map(|(bound, error)| bound / error);
+        let finite_or = |figure: Option<f64>, word: &str| {
+            figure.filter(|figure| figure.is_finite()).map_or(word.to_owned(), text::rounded)
+        };
+        [
+            error.map_or("undecided".to_owned(), text::rounded),
+            finite_or(bound, "unbounded"),
+            finite_or(ratio, "-"),
+            finite_or(probable, "-"),
+            text::list(tiers),
+            format!("{} of {}", bounded.values, all.values),
+        ]
+    }
 }
 
 fn has_bound(term: &Term) -> bool {
@@ -83,10 +116,9 @@ fn has_bound(term: &Term) -> bool {
 fn unbounded(section: &Section) -> Vec<Block> {
     let rows = section.findings().flat_map(|(fixture, findings)| {
         let lost = outputs(findings).filter(|(_, (term, _))| !has_bound(term));
-        let by_sites = text::grouped(lost.map(|(name, (term, _))| (&term.unbounded_at, name)));
-        by_sites.into_iter().map(move |(sites, terms)| {
-            (vec![text::list(text::distinct(terms)), text::list(sites)], fixture)
-        })
+        let lost = text::distinct(lost.map(|(name, (term, _))| (term.unbounded_at, name)));
+        let by_sites = text::grouped(lost).into_iter();
+        by_sites.map(move |(sites, terms)| (vec![text::list(terms), text::list(sites)], fixture))
     });
     section.shared_table("Unbounded", &["terms", "sites where the bound was lost"], rows)
 }

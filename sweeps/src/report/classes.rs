@@ -33,16 +33,35 @@ pub(super) fn blocks(section: &Section) -> Vec<Block> {
     blocks
 }
 
+/// One term's shifts, over the frames of every fixture.
+#[derive(Default)]
+struct Moves<'a> {
+    values: usize,
+    moved: usize,
+    /// With its fixture.
+    largest: Option<(f64, &'a str)>,
+}
+
+impl<'a> Moves<'a> {
+    fn add(&mut self, by: f64, fixture: &'a str) {
+        self.values += 1;
+        if by > 0.0 {
+            self.moved += 1;
+            self.largest = self.largest.filter(|(most, _)| *most > by).or(Some((by, fixture)));
+        }
+    }
+}
+
 /// A row for each libm-dependent term that moves, and one for all that stay.
 fn shifts(section: &Section, shift: fn(&Term) -> Option<f64>) -> Table {
     let mut names = Vec::new();
-    let mut measured: HashMap<&str, Vec<(f64, &str)>> = HashMap::new();
+    let mut measured: HashMap<String, Moves> = HashMap::new();
     for (fixture, findings) in section.findings() {
         let dependent =
             findings.classes.iter().filter(|term| term.class == Class::LibmDependent.describe());
         names.extend(dependent.map(|term| (!term.is_output, term.name.as_str())));
-        for term in &findings.terms {
-            measured.entry(&term.name).or_default().extend(shift(term).map(|by| (by, fixture)));
+        for (by, term) in findings.terms.iter().filter_map(|term| Some((shift(&term)?, term))) {
+            measured.entry(term.name).or_default().add(by, fixture);
         }
     }
     let mut names = text::distinct(names);
@@ -50,17 +69,15 @@ fn shifts(section: &Section, shift: fn(&Term) -> Option<f64>) -> Table {
 
     let (mut rows, mut still, mut still_values) = (Vec::new(), Vec::new(), 0);
     for (_, name) in names {
-        let shifts = &measured[name];
-        let moved = shifts.iter().filter(|(by, _)| *by > 0.0);
-        match moved.clone().max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some(&(largest, fixture)) => {
-                let count = format!("{} of {}", moved.count(), shifts.len());
+        let Some(Moves { values, moved, largest }) = measured.get(name) else { continue };
+        match *largest {
+            Some((largest, fixture)) => {
+                let count = format!("{moved} of {values}");
                 rows.push(vec![name.to_owned(), text::rounded(largest), count, fixture.to_owned()]);
             }
-            None if shifts.is_empty() => {}
             None => {
                 still.push(name);
-                still_values += shifts.len();
+                still_values += values;
             }
         }
     }

@@ -57,24 +57,25 @@ fn panel(feature: &str, column: &str, cells: &Cells) -> Vec<Block> {
 }
 
 fn terms(study: &Study, cell: &Cell) -> Vec<Vec<String>> {
-    let shown = study
-        .readings(cell)
-        .filter_map(|(term, reading)| Some((&term.name, (term, reading.value?, reading.error))));
-    let rows = text::grouped(shown).into_iter().filter_map(|(name, frames)| {
-        let (term, value, error) = frames.into_iter().max_by(|a, b| {
-            let gaps = [a, b].map(|(term, value, _)| distance(*value, term.reference));
-            gaps[0].total_cmp(&gaps[1]).then(a.2.unwrap_or(0.0).total_cmp(&b.2.unwrap_or(0.0)))
-        })?;
+    let shown = study.readings(cell).filter_map(|(term, reading)| {
+        let value = reading.value?;
+        Some((term.name.clone(), (term, value, reading.error)))
+    });
+    let furthest = text::greatest(shown, |a, b| {
+        let gaps = [a, b].map(|(term, value, _)| distance(*value, term.reference));
+        gaps[0].total_cmp(&gaps[1]).then(a.2.unwrap_or(0.0).total_cmp(&b.2.unwrap_or(0.0)))
+    });
+    let rows = furthest.into_iter().map(|(name, (term, value, error))| {
         let figure = |figure: Option<f64>| figure.map_or("-".to_owned(), text::rounded);
-        Some(vec![
+        vec![
             study.fixture.clone(),
-            name.clone(),
+            name,
             term.frame.map_or("all".to_owned(), |frame| frame.to_string()),
             text::round_trip(value),
             text::round_trip(term.reference),
             figure(error),
             figure(term.bound),
-        ])
+        ]
     });
     rows.collect()
 }

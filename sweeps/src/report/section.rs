@@ -1,5 +1,7 @@
 //! The studies of one feature, with any options, and short ways to name some of them.
 
+use std::ptr;
+
 use twinproof::Values;
 
 use super::document::{Block, Table};
@@ -98,6 +100,7 @@ pub(super) fn name_of(feature: &str) -> &str {
 
 fn have_same_findings(a: &Study, b: &Study) -> bool {
     let is_same =
-        |(a, b): (&Term, &Term)| Values::same_bits(a.reference, b.reference) && a.bound == b.bound;
-    a.terms().len() == b.terms().len() && a.terms().iter().zip(b.terms()).all(is_same)
+        |(a, b): (Term, Term)| Values::same_bits(a.reference, b.reference) && a.bound == b.bound;
+    let count = |study: &Study| study.findings.as_ref().map_or(0, |found| found.terms.len());
+    ptr::eq(a, b) || (count(a) == count(b) && a.terms().zip(b.terms()).all(is_same))
 }

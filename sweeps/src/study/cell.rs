@@ -1,14 +1,16 @@
 //! A cell: one backend's runs on one feature and pair of clips, and their verdict.
 
 use twinproof::{Error, Feature, Result};
-use twinproof_oracles::{Evaluation, Flags};
+use twinproof_oracles::{Flags, Replay};
 
 use super::oracle::error_of;
 use super::outcome::Outcome;
-use super::replays::Replays;
+use super::replays::{Replayed, Replays};
 use super::{Findings, Settings};
 use crate::backend::{Backend, Scores, debug_terms, departure};
 use crate::explain::Explanation;
+use crate::ledger::Ledger;
+use crate::record::Reading;
 use crate::verdict::{
     Answer, Baseline, Contract, Judgement, Reference, Site, Standing, Verdict, judge, judge_shared,
 };
@@ -23,20 +25,11 @@ pub struct Cell {
     /// What the backend gave, if it ran.
     pub scores: Option<Scores>,
     /// Every output of the reference, and the intermediate terms that the backend shows.
-    pub readings: Vec<Reading>,
+    pub readings: Ledger<Reading>,
     /// The exceptions at each site, from a backend that records them.
     pub flags: Vec<(&'static str, Flags)>,
     /// Why it differs, if it does and the time allowed a search.
     pub explanation: Option<Result<Explanation>>,
-}
-
-/// A backend's value for one of the reference's terms.
-#[derive(Debug)]
-pub struct Reading {
-    /// The position in [`Findings::terms`].
-    pub term: usize,
-    pub value: Option<f64>,
-    pub error: Option<f64>,
 }
 
 /// The cell of each backend, in their order.
@@ -50,6 +43,10 @@ pub(super) fn run_all(
         backends.iter().map(|backend| Outcome::of(backend, replays, settings)).collect();
     let (spec, format) = (replays.spec, replays.clips.format());
     let debug_terms = debug_terms(spec, format);
+    let reference = findings.as_ref().ok().and_then(|found| {
+        let replayed = replays.get(&Replay::default()).ok()?;
+        Some((found, replayed))
+    });
     let cell = |(index, (backend, outcome)): (usize, (&Backend, &Result<Outcome>))| {
         let other = settings.baseline.filter(|baseline| baseline.index != index);
         let other = other.map(|other| (&backends[other.index], &outcomes[other.index]));
@@ -74,7 +71,15 @@ pub(super) fn run_all(
                 // It ran, so a refusal is the baseline's.
                 || (outcome.is_ok() && !is_demanded),
         };
-        Cell::new(backend, outcome.as_ref().ok(), findings, &debug_terms, judgement, contract)
+        let outcome = outcome.as_ref().ok();
+        let readings = match (&reference, outcome.and_then(|own| own.replayed.as_deref())) {
+            (Some((findings, reference)), Some(own)) => read_terms(findings, reference, own),
+            (Some((findings, _)), None) => {
+                read_outputs(findings, outcome.map(|own| &own.scores), &debug_terms)
+            }
+            (None, _) => Ledger::default(),
+        };
+        Cell::new(backend, outcome, readings, judgement, contract)
     };
     backends.iter().zip(&outcomes).enumerate().map(cell).collect()
 }
@@ -83,25 +88,19 @@ impl Cell {
     fn new(
         backend: &Backend,
         outcome: Option<&Outcome>,
-        findings: &Result<Findings>,
-        debug_terms: &[(String, String)],
+        readings: Ledger<Reading>,
         judgement: Judgement,
         contract: Contract,
     ) -> Self {
-        let scores = outcome.map(|outcome| &outcome.scores);
-        let evaluation = outcome.and_then(|outcome| outcome.evaluation.as_deref());
-        let sites = evaluation.iter().flat_map(|evaluation| &evaluation.sites);
+        let replayed = outcome.and_then(|outcome| outcome.replayed.as_deref());
+        let sites = replayed.iter().flat_map(|replayed| &replayed.evaluation.sites);
         Self {
             backend: backend.name.clone(),
             required: contract.least(&judgement),
             standing: contract.standing(&judgement),
             judgement,
-            scores: scores.cloned(),
-            readings: match (findings, evaluation) {
-                (Ok(findings), Some(evaluation)) => read_terms(findings, evaluation),
-                (Ok(findings), None) => read_outputs(findings, scores, debug_terms),
-                (Err(_), _) => Vec::new(),
-            },
+            scores: outcome.map(|outcome| outcome.scores.clone()),
+            readings,
             flags: sites.filter_map(|site| Some((site.name, site.flags?))).collect(),
             explanation: None,
         }
@@ -162,11 +161,12 @@ fn of_baseline(baseline: &Backend, error: &Error) -> Error {
     }
 }
 
-fn read_terms(findings: &Findings, evaluation: &Evaluation) -> Vec<Reading> {
-    let shared = evaluation.terms.iter().filter_map(|term| {
-        let at = findings.position(&term.name, term.frame)?;
-        let error = findings.terms[at].enclosure.and_then(|enclosure| error_of(term, &enclosure));
-        Some(Reading { term: at, value: Some(term.to_f64()), error })
+fn read_terms(findings: &Findings, reference: &Replayed, own: &Replayed) -> Ledger<Reading> {
+    let enclosure = findings.enclosures();
+    let shared = own.terms.items().iter().filter_map(|term| {
+        let at = reference.terms.position(&term.name, term.frame)?;
+        let error = enclosure(&term.name, term.frame).and_then(|found| error_of(&term, &found));
+        Some(Reading { term: at, value: Some(term.value), error })
     });
     shared.collect()
 }
@@ -176,12 +176,13 @@ fn read_outputs(
     findings: &Findings,
     scores: Option<&Scores>,
     debug_terms: &[(String, String)],
-) -> Vec<Reading> {
+) -> Ledger<Reading> {
+    let enclosure = findings.enclosures();
     let readings = findings.terms.iter().enumerate().filter_map(|(at, term)| {
         let debug_key = debug_terms.iter().find(|(name, _)| *name == term.name).map(|(_, key)| key);
         let key = if term.is_output { &term.name } else { debug_key? };
         let value = scores.and_then(|scores| scores.get(key, term.frame));
-        let error = value.and_then(|value| term.enclosure?.error(value));
+        let error = value.and_then(|value| enclosure(&term.name, term.frame)?.error(value));
         (term.is_output || value.is_some()).then_some(Reading { term: at, value, error })
     });
     readings.collect()

@@ -1,15 +1,18 @@
 //! What the reference and the oracle show about one feature on one pair of clips.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use twinproof::{Error, Result, Values};
-use twinproof_oracles::{Certificate, Class, Enclosure, Evaluation, Replay, SiteReport, Tier};
+use twinproof_oracles::{Class, Computed, Enclosure, Evaluation, Replay, SiteReport};
 
 use super::cache::Key;
+use super::libm_shift::Shift;
 use super::oracle::error_of;
 use super::replays::Replays;
-use super::{OracleChoice, Settings, libm_shift};
+use super::{Certified, OracleChoice, Settings};
+use crate::ledger::Ledger;
 use crate::provenance::InputRecord;
+use crate::record::Term;
 use crate::text;
 use crate::verdict::{Placement, site_label};
 
@@ -19,35 +22,16 @@ pub struct Findings {
     pub frames: usize,
     pub vacuous: Option<&'static str>,
     /// Every scalar term of every frame, in the order computed.
-    pub terms: Vec<TermRecord>,
+    pub terms: Ledger<Term>,
     /// One for each term's name.
     pub classes: Vec<TermClass>,
     pub sites: Vec<SiteReport>,
-    /// The oracle's arithmetic, if it ran.
-    pub tier: Option<Tier>,
-    pub undecided_branches: Vec<(String, u64)>,
+    /// What the oracle proved, if it ran.
+    pub oracle: Option<Certified>,
     /// Why nothing can be judged against these findings: a failure, or a bound that is wrong.
     pub fault: Option<String>,
     /// Why the terms have no libm shifts, although they were wanted.
     pub shift_failure: Option<Error>,
-    positions: HashMap<String, HashMap<Option<usize>, usize>>,
-}
-
-/// One term of one frame.
-#[derive(Debug)]
-pub struct TermRecord {
-    pub name: String,
-    pub frame: Option<usize>,
-    pub is_output: bool,
-    pub reference: f64,
-    pub enclosure: Option<Enclosure>,
-    /// The reference's distance from the oracle.
-    pub error: Option<f64>,
-    pub unbounded_at: Vec<String>,
-    /// How far it moves under a correctly rounded library.
-    pub libm_shift: Option<f64>,
-    /// The same, where `log2f` is called in place of `log2`.
-    pub log2f_shift: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -66,94 +50,100 @@ impl Findings {
         let reference = replays.get(&Replay::default());
         let reference =
             reference.map_err(|e| Error::Failed(format!("the reference failed: {e}")))?;
-        let mut findings = Self::of_reference(&reference, input.frames);
-        if settings.oracle == OracleChoice::None {
-            return Ok(findings);
+        let (evaluation, computed) = (&reference.evaluation, reference.terms.items());
+        let mut findings = Self {
+            values: evaluation.values.clone(),
+            frames: input.frames,
+            vacuous: evaluation.vacuous,
+            terms: Ledger::default(),
+            classes: classes(evaluation),
+            sites: evaluation.sites.clone(),
+            oracle: None,
+            fault: None,
+            shift_failure: None,
+        };
+        let mut shifts = [None, None];
+        if settings.oracle != OracleChoice::None {
+            match certificate(replays, input, computed, settings) {
+                Ok(oracle) => findings.oracle = oracle,
+                Err(error) => findings.fault = Some(format!("the oracle failed: {error}")),
+            }
+            let mut measure = || {
+                shifts[0] = Shift::of_library(replays, &reference)?;
+                shifts[1] = Shift::of_log2f(replays, evaluation)?;
+                Ok(())
+            };
+            findings.shift_failure = measure().err();
         }
-        match certificate(replays, input, &reference, settings) {
-            Ok(Some(certificate)) => findings.add_oracle(&reference, certificate),
-            Ok(None) => {}
-            Err(error) => findings.fault = Some(format!("the oracle failed: {error}")),
+        findings.terms = joined(computed, findings.oracle.as_ref(), &shifts);
+        if findings.oracle.is_some() {
+            findings.fault = findings.terms.iter().find_map(breach);
         }
-        findings.shift_failure =
-            libm_shift::measure(replays, &reference, &mut findings.terms).err();
         Ok(findings)
     }
 
-    /// Where a term is in [`Self::terms`].
-    pub fn position(&self, name: &str, frame: Option<usize>) -> Option<usize> {
-        self.positions.get(name)?.get(&frame).copied()
+    pub fn enclosure(&self, name: &str, frame: Option<usize>) -> Option<Enclosure> {
+        self.oracle.as_ref()?.enclosure(name, frame)
+    }
+
+    /// As [`Self::enclosure`], for many terms in their order.
+    pub fn enclosures(&self) -> impl Fn(&str, Option<usize>) -> Option<Enclosure> {
+        let find = self.oracle.as_ref().map(|oracle| oracle.terms.finder());
+        move |name, frame| find.as_ref()?(name, frame).map(|term| term.enclosure)
     }
 
     /// Places a backend's value against the term's oracle and bound.
     pub fn place(&self, name: &str, frame: Option<usize>, value: f64) -> Placement {
-        if self.tier.is_none() {
-            return Placement::NoOracle;
+        match self.oracle {
+            Some(_) => Placement::of(value, self.enclosure(name, frame)),
+            None => Placement::NoOracle,
         }
-        Placement::of(value, self.position(name, frame).and_then(|at| self.terms[at].enclosure))
-    }
-
-    fn of_reference(reference: &Evaluation, frames: usize) -> Self {
-        let mut positions: HashMap<String, HashMap<_, _>> = HashMap::new();
-        let mut terms = Vec::with_capacity(reference.terms.len());
-        for term in &reference.terms {
-            positions.entry(term.name.clone()).or_default().insert(term.frame, terms.len());
-            terms.push(TermRecord {
-                name: term.name.clone(),
-                frame: term.frame,
-                is_output: term.is_output,
-                reference: term.to_f64(),
-                enclosure: None,
-                error: None,
-                unbounded_at: Vec::new(),
-                libm_shift: None,
-                log2f_shift: None,
-            });
-        }
-        Self {
-            values: reference.values.clone(),
-            frames,
-            vacuous: reference.vacuous,
-            terms,
-            classes: classes(reference),
-            sites: reference.sites.clone(),
-            tier: None,
-            undecided_branches: Vec::new(),
-            fault: None,
-            shift_failure: None,
-            positions,
-        }
-    }
-
-    fn add_oracle(&mut self, reference: &Evaluation, certificate: Certificate) {
-        self.tier = Some(certificate.tier);
-        self.undecided_branches = certificate.undecided_branches;
-        for certified in certificate.terms {
-            if let Some(at) = self.position(&certified.name, certified.frame) {
-                let term = &mut self.terms[at];
-                term.enclosure = Some(certified.enclosure);
-                term.error = error_of(&reference.terms[at], &certified.enclosure);
-                term.unbounded_at = certified.unbounded_at;
-            }
-        }
-        self.fault = self.terms.iter().find_map(TermRecord::breach);
     }
 }
 
-impl TermRecord {
-    /// A reference that is outside its own bound refutes the bound, and every verdict from it.
-    fn breach(&self) -> Option<String> {
-        let (error, bound) = (self.error?, self.enclosure?.bound());
-        (error > bound).then(|| {
-            let frame = self.frame.map(|frame| format!(" of frame {frame}")).unwrap_or_default();
-            let [error, bound] = [error, bound].map(text::rounded);
-            format!(
-                "a bug in twinproof: the reference's {}{frame} is {error} from the oracle, \
-                 outside its own bound of {bound}",
-                self.name
-            )
-        })
-    }
+/// Each of the reference's terms, with its oracle and its two shifts.
+fn joined(
+    reference: &Ledger<Computed>,
+    oracle: Option<&Certified>,
+    shifts: &[Option<Shift>; 2],
+) -> Ledger<Term> {
+    let certified = oracle.map(|oracle| oracle.terms.finder());
+    let shifts = shifts.each_ref().map(|shift| shift.as_ref().map(Shift::finder));
+    let terms = reference.iter().map(|term| {
+        let certified = certified.as_ref().and_then(|find| find(&term.name, term.frame));
+        let enclosure = certified.as_ref().map(|certified| certified.enclosure);
+        let [libm_shift, log2f_shift] =
+            shifts.each_ref().map(|find| find.as_ref()?(&term.name, term.frame));
+        Term {
+            frame: term.frame,
+            is_output: term.is_output,
+            reference: term.value,
+            oracle: enclosure.and_then(|enclosure| enclosure.oracle()),
+            radius: enclosure.map(|enclosure| enclosure.radius()),
+            error: enclosure.and_then(|enclosure| error_of(&term, &enclosure)),
+            bound: enclosure.map(|enclosure| enclosure.bound()),
+            probable_bound: enclosure.map(|enclosure| enclosure.probable_bound()),
+            unbounded_at: certified.map(|certified| certified.unbounded_at).unwrap_or_default(),
+            libm_shift,
+            log2f_shift,
+            name: term.name,
+        }
+    });
+    terms.collect()
+}
+
+/// A reference that is outside its own bound refutes the bound, and every verdict from it.
+fn breach(term: Term) -> Option<String> {
+    let (error, bound) = (term.error?, term.bound?);
+    (error > bound).then(|| {
+        let frame = term.frame.map(|frame| format!(" of frame {frame}")).unwrap_or_default();
+        let [error, bound] = [error, bound].map(text::rounded);
+        format!(
+            "a bug in twinproof: the reference's {}{frame} is {error} from the oracle, \
+             outside its own bound of {bound}",
+            term.name
+        )
+    })
 }
 
 fn classes(reference: &Evaluation) -> Vec<TermClass> {
@@ -171,14 +161,14 @@ fn classes(reference: &Evaluation) -> Vec<TermClass> {
 fn certificate(
     replays: &Replays,
     input: &InputRecord,
-    reference: &Evaluation,
+    reference: &Ledger<Computed>,
     settings: &Settings,
-) -> Result<Option<Certificate>> {
+) -> Result<Option<Certified>> {
     let compute = || settings.oracle.certify(replays.spec, replays.clips);
     let Some(cache) = &settings.cache else { return compute() };
     let key = Key::new(input, replays.spec, settings.oracle, reference);
     if let Some(stored) = cache.load(&key) {
         return Ok(Some(stored));
     }
-    Ok(compute()?.inspect(|certificate| cache.store(&key, certificate)))
+    Ok(compute()?.inspect(|certified| cache.store(&key, certified)))
 }

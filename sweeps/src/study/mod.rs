@@ -14,9 +14,9 @@ use twinproof_fixtures::Fixture;
 
 pub use cache::Cache;
 pub use cell::Cell;
-pub use findings::{Findings, TermRecord};
+pub use findings::Findings;
 pub use libm_shift::binary32_sites;
-pub use oracle::OracleChoice;
+pub use oracle::{Certified, OracleChoice};
 
 use crate::backend::{Backend, Engine, Twins};
 use crate::input::Input;

@@ -4,10 +4,9 @@ use std::rc::Rc;
 
 use twinproof::claim::Claim;
 use twinproof::{Error, Result};
-use twinproof_oracles::Evaluation;
 
 use super::Settings;
-use super::replays::Replays;
+use super::replays::{Replayed, Replays};
 use crate::backend::{Backend, Engine, Scores, evaluate};
 use crate::guard::guarded;
 use crate::verdict::claim_of_definition;
@@ -17,7 +16,7 @@ pub struct Outcome {
     pub scores: Scores,
     /// Empty for an outside backend.
     pub claim: Claim,
-    pub evaluation: Option<Rc<Evaluation>>,
+    pub replayed: Option<Rc<Replayed>>,
 }
 
 impl Outcome {
@@ -26,7 +25,8 @@ impl Outcome {
         let run = || backend.run(spec, clips, settings.repeats);
         match backend.engine.as_ref().map_err(Error::clone)? {
             Engine::Definition(replay) => {
-                let first = replays.get(replay)?;
+                let replayed = replays.get(replay)?;
+                let first = &replayed.evaluation;
                 let mut scores = Scores::from(first.values.clone());
                 for _ in 1..settings.repeats.unwrap_or(1) {
                     scores.repeatable &= evaluate(spec, clips, replay)?.values == first.values;
@@ -35,16 +35,16 @@ impl Outcome {
                     true => claim_of_definition(&first.sites, replay.library),
                     false => Claim::default(),
                 };
-                Ok(Self { scores, claim, evaluation: Some(first) })
+                Ok(Self { scores, claim, replayed: Some(replayed) })
             }
             Engine::Twins(twins) => {
-                Ok(Self { scores: run()?, claim: guarded(|| twins.claim(spec))?, evaluation: None })
+                Ok(Self { scores: run()?, claim: guarded(|| twins.claim(spec))?, replayed: None })
             }
             Engine::Outside(outside) => match outside.log() {
                 Some(log) if settings.features_by_default && !log.offers(spec, clips.format()) => {
                     Err(Error::Refused("the log does not have this feature".to_owned()))
                 }
-                _ => Ok(Self { scores: run()?, claim: Claim::default(), evaluation: None }),
+                _ => Ok(Self { scores: run()?, claim: Claim::default(), replayed: None }),
             },
         }
     }

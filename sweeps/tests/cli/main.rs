@@ -6,6 +6,7 @@ mod fuzz;
 mod gpus;
 mod hunt;
 mod libm;
+mod long_clips;
 mod outside;
 mod plans;
 mod planted;

@@ -3,6 +3,8 @@
 mod scatter;
 mod ulps;
 
+use std::{iter, ptr};
+
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use twinproof::{Error, Feature, Result, Values};
@@ -25,26 +27,41 @@ type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
 /// An output's distance from the oracle: the reference's, or that of a backend with other bits.
 struct Miss<'a> {
     study: &'a Study,
-    term: &'a Term,
+    term: Term,
     error: f64,
     differs: bool,
 }
 
-fn misses<'a>(section: &Section<'a>) -> Vec<Miss<'a>> {
+fn misses<'a>(section: &Section<'a>) -> impl Iterator<Item = Miss<'a>> {
     let references = section
         .references()
-        .flat_map(|(_, study)| study.outputs().map(move |term| (study, term, term.error, false)));
+        .flat_map(|(_, study)| study.outputs().map(move |term| (study, term.error, term, false)));
     let differing = section.studies.iter().flat_map(|&(_, study)| {
         let readings = study.cells.iter().flat_map(move |cell| study.readings(cell));
         readings.filter_map(move |(term, reading)| {
             let differs = term.is_output && !Values::same_bits(reading.value?, term.reference);
-            differs.then_some((study, term, reading.error, true))
+            differs.then_some((study, reading.error, term, true))
         })
     });
-    let finite = references.chain(differing).filter_map(|(study, term, error, differs)| {
+    references.chain(differing).filter_map(|(study, error, term, differs)| {
         Some(Miss { study, term, error: error.filter(|error| error.is_finite())?, differs })
-    });
-    finite.collect()
+    })
+}
+
+/// The worst of each study's outputs, among those with a bound and among the rest.
+fn worst_misses<'a>(section: &Section<'a>) -> Vec<Miss<'a>> {
+    let mut worst = Vec::new();
+    let mut all = misses(section).peekable();
+    while let Some(study) = all.peek().map(|miss| miss.study) {
+        let own = iter::from_fn(|| all.next_if(|miss| ptr::eq(miss.study, study)));
+        let kind = |Miss { term, differs, .. }: &Miss| {
+            (term.name.clone(), term.finite_bound().is_some(), *differs)
+        };
+        let own = own.map(|miss| (kind(&miss), miss));
+        let groups = text::greatest(own, |a, b| a.error.total_cmp(&b.error));
+        worst.extend(groups.into_iter().map(|(_, miss)| miss));
+    }
+    worst
 }
 
 fn against_bound(miss: &Miss) -> Option<Point> {
@@ -53,27 +70,25 @@ fn against_bound(miss: &Miss) -> Option<Point> {
 
 /// Each output's error against its bound, unless none has a finite one.
 pub(super) fn of_feature(section: &Section, feature: Feature) -> Result<Option<Block>> {
-    let misses = misses(section);
-    let points = misses.iter().filter_map(|miss| Some((&*miss.term.name, against_bound(miss)?)));
+    let placed = misses(section).filter_map(|miss| Some((against_bound(&miss)?, miss.term.name)));
+    let series = text::grouped(placed.map(|(point, name)| (name, point)));
     let description = format!("Error against bound, for each output of {feature}");
-    scatter::figure(feature.name(), description, Across::Bound, &text::grouped(points))
+    scatter::figure(feature.name(), description, Across::Bound, &series)
 }
 
 /// The plots of all the features together.
 pub(super) fn overview(run: &Run, sections: &[Section]) -> Result<Vec<Block>> {
-    let all: Vec<_> = sections.iter().map(|section| (section.name, misses(section))).collect();
+    let all: Vec<_> =
+        sections.iter().map(|section| (section.name, worst_misses(section))).collect();
     // The worst of each group, so that the size of a plot does not grow with the run.
     let series = |place: &dyn Fn(&Miss) -> Option<(String, Point)>| -> Vec<Series> {
         let worst = |misses: &[Miss]| {
             let placed = misses.iter().filter_map(place);
-            let groups =
-                text::grouped(placed.map(|(group, point)| ((group, point.differs), point)));
-            let worst = groups
-                .into_iter()
-                .map(|(_, all)| all.into_iter().max_by(|a, b| a.error.total_cmp(&b.error)));
-            worst.flatten().collect::<Vec<_>>()
+            let groups = placed.map(|(group, point)| ((group, point.differs), point));
+            let worst = text::greatest(groups, |a, b| a.error.total_cmp(&b.error));
+            worst.into_iter().map(|(_, point)| point).collect::<Vec<_>>()
         };
-        let series = all.iter().map(|(name, misses)| (*name, worst(misses)));
+        let series = all.iter().map(|(name, misses)| (name.to_string(), worst(misses)));
         series.filter(|(_, points)| !points.is_empty()).collect()
     };
     let by_term = series(&|miss| Some((miss.term.name.clone(), against_bound(miss)?)));

@@ -19,7 +19,7 @@ pub struct Point {
 }
 
 /// Points of one colour, and their name.
-pub type Series<'a> = (&'a str, Vec<Point>);
+pub type Series = (String, Vec<Point>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Across {
@@ -35,7 +35,7 @@ pub fn figure(
     across: Across,
     series: &[Series],
 ) -> Result<Option<Block>> {
-    let names: Vec<_> = series.iter().map(|(name, _)| *name).collect();
+    let names: Vec<_> = series.iter().map(|(name, _)| name.as_str()).collect();
     let mut notes = vec!["dots: the reference"];
     if series.iter().flat_map(|(_, points)| points).any(|point| point.differs) {
         notes.push("crosses: a backend with other bits");

@@ -104,17 +104,16 @@ fn libm_table(run: &Run) -> Table {
     for name in names(run) {
         for (library, shift) in libraries {
             let studies = run.studies.iter().filter(|study| study.feature_name() == name);
-            let shifts: Vec<f64> =
-                studies.flat_map(|study| study.outputs()).filter_map(shift).collect();
-            let moved = shifts.iter().filter(|by| **by > 0.0).count();
-            if !shifts.is_empty() {
-                let most = figure(largest(shifts.iter().copied().map(Some)));
-                rows.push(vec![
-                    name.into(),
-                    library.into(),
-                    format!("{moved} of {}", shifts.len()),
-                    most,
-                ]);
+            let (mut values, mut moved) = (0, 0);
+            let shifts = studies.flat_map(|study| study.outputs()).filter_map(|term| shift(&term));
+            let most = largest(shifts.map(|by| {
+                values += 1;
+                moved += usize::from(by > 0.0);
+                Some(by)
+            }));
+            if most.is_some() {
+                let moved = format!("{moved} of {values}");
+                rows.push(vec![name.into(), library.into(), moved, figure(most)]);
             }
         }
     }

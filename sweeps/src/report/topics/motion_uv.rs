@@ -25,7 +25,8 @@ pub fn topic(run: &Run) -> Option<Topic> {
     for (study, cells) in &places {
         let allowed = |reference| Clause::Gamma(ROUNDINGS).allowance(reference).unwrap_or(0.0);
         let scores = || study.outputs().filter(|term| term.name.starts_with(FIXED_SCORE));
-        tightness.extend(scores().map(|term| Some(2.0 * term.bound? / allowed(term.reference))));
+        let shares = scores().map(|term| Some(2.0 * term.bound? / allowed(term.reference)));
+        tightness.push(largest(shares));
         for (study, cell) in cells.iter().filter(|(_, cell)| cell.is_evidence()) {
             let outputs = study.readings(cell).filter(|(term, _)| term.is_output);
             let mut values =
