@@ -24,8 +24,9 @@ pub struct Setup {
 impl Setup {
     /// The settings in this process's environment.
     pub fn from_environment() -> Self {
-        let user_cache =
-            path_in("XDG_CACHE_HOME").or_else(|| Some(path_in("HOME")?.join(".cache")));
+        let user_cache = path_in("XDG_CACHE_HOME")
+            .filter(|folder| folder.is_absolute())
+            .or_else(|| Some(path_in("HOME")?.join(".cache")));
         Self {
             nvrtc: path_in("TWINPROOF_NVRTC"),
             sycl_compiler: path_in("TWINPROOF_SYCL_COMPILER"),

@@ -1,7 +1,6 @@
 //! Stored certificates. An entry is a header, the SHA-256 of its key and payload, and the payload
 //! in postcard's format. One that is missing, damaged or unwritable is computed again.
 
-use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use twinproof::Spec;
+use twinproof_kernels::gpu::Setup;
 use twinproof_oracles::{Computed, FINGERPRINT};
 
 use super::{Certified, OracleChoice};
@@ -65,14 +65,9 @@ impl Key {
 }
 
 impl Cache {
-    /// Under `$TWINPROOF_CACHE_DIR`, or else the user's cache folder, if there is one.
+    /// Beside the compiled kernels, if they have a folder.
     pub fn locate() -> Option<Self> {
-        let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let root = path("TWINPROOF_CACHE_DIR").or_else(|| {
-            let xdg = path("XDG_CACHE_HOME").filter(|folder| folder.is_absolute());
-            Some(xdg.or_else(|| Some(path("HOME")?.join(".cache")))?.join("twinproof"))
-        })?;
-        Some(Self { folder: root.join("certificates") })
+        Some(Self { folder: Setup::from_environment().cache?.join("certificates") })
     }
 
     pub fn load(&self, key: &Key) -> Option<Certified> {
