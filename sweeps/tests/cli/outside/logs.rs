@@ -131,6 +131,7 @@ fn a_log_that_cannot_be_judged_gets_one_line() {
     rejected("", "", "empty");
     rejected("Frame,psnr_y,\n0,1,\n0,2,", "", "frame 0 appears twice");
     rejected("Frame,psnr_y,\n0,high,", "", "not a number");
+    rejected("Frame;psnr_y;\n0;1,5;", "", "no commas");
     rejected("Frame,vmaf,\n0,1,\n1,1,\n2,1,", "", "--feature");
 
     let huge = std::fs::File::create(sandbox.path("log")).unwrap();

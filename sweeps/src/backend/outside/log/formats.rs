@@ -106,6 +106,12 @@ fn csv(text: &str) -> Result<Log, String> {
     let mut builder = csv::ReaderBuilder::new();
     let mut reader = builder.flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
     let header = reader.headers().map_err(|error| error.to_string())?.clone();
+    if header.len() == 1 {
+        // A spreadsheet also rounds to 15 digits, which would pass for a difference.
+        return Err("its header has no commas: give the file that libvmaf wrote, \
+                    not a spreadsheet's copy"
+            .to_owned());
+    }
     let mut log = Log::default();
     for row in reader.records() {
         let row = row.map_err(|error| error.to_string())?;
