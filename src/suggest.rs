@@ -12,7 +12,7 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
     let nearest = known
         .iter()
         .map(|candidate| (strsim::jaro(&lower, candidate), candidate))
-        .filter(|(similarity, _)| *similarity >= SIMILAR)
+        .filter(|(similarity, candidate)| *similarity >= SIMILAR || is_swap(&lower, candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     let advice = match nearest {
         Some((_, candidate)) => format!("did you mean `{candidate}`?"),
@@ -20,6 +20,11 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
         None => format!("choose from {}", known.join(", ")),
     };
     Error::Usage(format!("unknown {what} `{}`: {advice}", name.escape_debug()))
+}
+
+/// Jaro's measure does not see two swapped letters in a name as short as `vif`.
+fn is_swap(name: &str, candidate: &str) -> bool {
+    strsim::hamming(name, candidate) == Ok(2) && strsim::osa_distance(name, candidate) == 1
 }
 
 #[cfg(test)]
@@ -31,5 +36,13 @@ mod tests {
         let message = |name| unknown("feature", name, ["psnr", "motion"]).to_string();
         assert_eq!(message("Motoin"), "unknown feature `Motoin`: did you mean `motion`?");
         assert_eq!(message("x\ny"), "unknown feature `x\\ny`: choose from psnr, motion");
+    }
+
+    #[test]
+    fn a_short_name_is_offered_for_swapped_letters() {
+        let message = |name| unknown("feature", name, ["vif", "adm"]).to_string();
+        assert!(message("vfi").ends_with("did you mean `vif`?"));
+        assert!(message("AMD").ends_with("did you mean `adm`?"));
+        assert!(message("vxy").ends_with("choose from vif, adm"));
     }
 }
