@@ -64,17 +64,24 @@ pub fn matches<'a>(
         surplus = matches.first().and_then(|steps| Some(weigh(steps)?.plus(&further.evidence)));
     }
 
-    let surplus = surplus.filter(|own| own.is_sure() || is_faint_lead(search, matches[0], own));
+    let surplus = surplus.filter(|own| {
+        own.is_sure() || is_faint_lead(matches[0], own, &search.matches, search.was_cut_short)
+    });
     Matches { sets: matches, surplus, told_apart_by, note }
 }
 
 /// A faint match is only worth naming if the search ended, and found no match of another class.
-fn is_faint_lead(search: &Search, steps: &[Step], surplus: &Surplus) -> bool {
+fn is_faint_lead(
+    steps: &[Step],
+    surplus: &Surplus,
+    found: &[Vec<Step>],
+    was_cut_short: bool,
+) -> bool {
     let class = |steps: &[Step]| alterations(steps).first().map(Alteration::cause);
     steps.len() == 1
         && surplus.whole >= STEP_BITS
-        && !search.was_cut_short
-        && search.matches.iter().all(|other| class(other) == class(steps))
+        && !was_cut_short
+        && found.iter().all(|other| class(other) == class(steps))
 }
 
 impl Surplus {
@@ -116,4 +123,30 @@ pub fn best_part(search: &Search, probes: Probes) -> Option<(Vec<Alteration>, f6
     });
     let sound = pruned.filter(|(steps, _)| share(probes.whole, steps) >= LEAST_SHARE);
     sound.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(steps, bits)| (alterations(&steps), bits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::step::Tier;
+    use super::*;
+
+    fn step(alteration: &str) -> Vec<Step> {
+        let Alteration { target, change } = alteration.parse().unwrap();
+        vec![Step::new(&target, [change], Tier::Likely)]
+    }
+
+    #[test]
+    fn a_faint_match_is_named_only_if_no_other_class_could_give_it() {
+        let wider = step("den.sum:binary64");
+        let faint = Surplus { whole: STEP_BITS, steps: vec![STEP_BITS] };
+        assert!(!faint.is_sure());
+        let one_class = [wider.clone(), step("num.sum:binary64")];
+        assert!(is_faint_lead(&wider, &faint, &one_class, false));
+
+        let two_classes = [wider.clone(), step("den.sum:pairwise")];
+        assert!(!is_faint_lead(&wider, &faint, &two_classes, false));
+        assert!(!is_faint_lead(&wider, &faint, &one_class, true), "a rival may be untried");
+        let fainter = Surplus { whole: STEP_BITS / 2.0, ..faint };
+        assert!(!is_faint_lead(&wider, &fainter, &one_class, false));
+    }
 }
