@@ -26,7 +26,7 @@ DEVICE i32 reflect(i32 index, i32 size) {
 
 // One coefficient of each band of the block's picture. Output i filters inputs 2i - 1 to 2i + 2,
 // down the columns and then along the row.
-template <typename Load>
+template <typename Sum, typename Load>
 DEVICE void transform(const Plan& plan, i32 width, i32 height, Load load, Value* bands) {
     const i32 x = block_x() * WAVELET_WIDTH + thread_index() % WAVELET_WIDTH;
     const i32 y = block_y() * WAVELET_HEIGHT + thread_index() / WAVELET_WIDTH;
@@ -41,15 +41,15 @@ DEVICE void transform(const Plan& plan, i32 width, i32 height, Load load, Value*
             const i32 row = reflect(2 * y - 1 + down, height);
             column[down] = load(row * width + reflect(2 * x - 1 + across, width));
         }
-        low[across] = filter(plan, 0, plan.low_pass, column);
-        high[across] = filter(plan, 0, plan.high_pass, column);
+        low[across] = filter<Sum>(plan, 0, plan.low_pass, column);
+        high[across] = filter<Sum>(plan, 0, plan.high_pass, column);
     }
     const i32 area = band_width * band_height;
     Value* coefficient = bands + 4 * block_z() * area + y * band_width + x;
-    coefficient[0] = filter(plan, 1, plan.low_pass, low);
-    coefficient[area] = filter(plan, 1, plan.low_pass, high);
-    coefficient[2 * area] = filter(plan, 1, plan.high_pass, low);
-    coefficient[3 * area] = filter(plan, 1, plan.high_pass, high);
+    coefficient[0] = filter<Sum>(plan, 1, plan.low_pass, low);
+    coefficient[area] = filter<Sum>(plan, 1, plan.low_pass, high);
+    coefficient[2 * area] = filter<Sum>(plan, 1, plan.high_pass, low);
+    coefficient[3 * area] = filter<Sum>(plan, 1, plan.high_pass, high);
 }
 
 KERNEL(transform_samples, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
@@ -58,10 +58,10 @@ KERNEL(transform_samples, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
     const u8* bytes = block_z() == 0 ? reference : distorted;
     const u16* words = (const u16*)bytes;
     if (depth == 8) {
-        transform(
+        transform<SampleSum>(
             plan, width, height, [&](i32 at) { return centred(bytes[at], 8); }, bands);
     } else {
-        transform(
+        transform<SampleSum>(
             plan, width, height, [&](i32 at) { return centred(words[at], depth); }, bands);
     }
 }
@@ -69,7 +69,7 @@ KERNEL(transform_samples, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
 KERNEL(transform_approximations, WAVELET_THREADS, WAVELET_WIDTH, WAVELET_HEIGHT)
 (const Value* finer_bands, i32 width, i32 height, Plan plan, Value* bands) {
     const Value* approximation = finer_bands + 4 * block_z() * width * height;
-    transform(
+    transform<BandSum>(
         plan, width, height, [&](i32 at) { return approximation[at]; }, bands);
 }
 

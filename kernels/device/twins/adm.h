@@ -6,6 +6,9 @@ constexpr i32 CUBE_THREADS = 128;
 
 using Value = i32;
 using Share = u32;
+// The wavelet's sums. At scale 0, taps of 54,822 in all meet inputs of at most 2^15.
+using SampleSum = i32;
+using BandSum = i64;
 
 // See host/adm/fixed_point.rs.
 struct Plan {
@@ -29,10 +32,11 @@ struct Weighted {
 
 DEVICE i32 centred(i32 sample, i32 depth) { return sample - (1 << (depth - 1)); }
 
+template <typename Sum>
 DEVICE i32 filter(const Plan& plan, i32 pass, const i32 (&taps)[4], const i32 (&inputs)[4]) {
-    i64 sum = (1 << plan.wavelet_shifts[pass]) >> 1;
+    Sum sum = (1 << plan.wavelet_shifts[pass]) >> 1;
 #pragma unroll
-    for (i32 tap = 0; tap < 4; tap++) sum += (i64)taps[tap] * inputs[tap];
+    for (i32 tap = 0; tap < 4; tap++) sum += (Sum)taps[tap] * inputs[tap];
     // The shift is under 32, and saying so spares the general 64-bit shift.
     return (i32)(sum >> (plan.wavelet_shifts[pass] & 31));
 }

@@ -44,8 +44,16 @@ struct Answer {
     f32 difference;
 };
 
+// A device's `pow` is several times as slow as these two and `cbrt`, which stay within the 16 ulp
+// that it may err by.
+DEVICE f64 power_2_4(f64 x) { return x * x * device_exp((2.4 - 2.0) * device_log(x)); }
+DEVICE f64 power_7(f32 base) {
+    const f64 x = base, square = x * x;
+    return square * square * (square * x);
+}
+
 DEVICE f64 linear(const Constants& k, f64 value) {
-    return value > k.transfer_knee ? device_pow((value + 0.055) * (1.0 / 1.055), 2.4)
+    return value > k.transfer_knee ? power_2_4((value + 0.055) * (1.0 / 1.055))
                                    : value * (1.0 / 12.92);
 }
 
@@ -61,9 +69,8 @@ DEVICE Lab to_lab(const Constants& k, const u16 (&samples)[3], Rounder& round) {
     for (i32 axis = 0; axis < 3; axis++) {
         const f64* from = k.xyz_from_rgb[axis];
         const f64 ratio = (r * from[0] + g * from[1] + b * from[2]) * k.inverse_white[axis];
-        roots[axis] =
-            round.absolute(ratio > k.lab_knee ? device_pow(ratio, 1.0 / 3.0)
-                                              : (k.lab_slope * ratio + 16.0) * (1.0 / 116.0));
+        roots[axis] = round.absolute(
+            ratio > k.lab_knee ? device_cbrt(ratio) : (k.lab_slope * ratio + 16.0) * (1.0 / 116.0));
     }
     return {(f32)(116.0 * roots[1] - 16.0), (f32)(500.0 * (roots[0] - roots[1])),
             (f32)(200.0 * (roots[1] - roots[2]))};
@@ -113,7 +120,7 @@ struct Terms {
 
 DEVICE Terms terms_of(const Constants& k, Lab first, Lab second, Rounder& round) {
     const f32 first_plain = chroma_of(first), second_plain = chroma_of(second);
-    const f64 seventh = device_pow((f64)mean(first_plain, second_plain), 7.0);
+    const f64 seventh = power_7(mean(first_plain, second_plain));
     const f64 stretch = 1.0 - square_root(seventh / (seventh + k.chroma_pivot));
     first.a = round.relative((f64)first.a + (f64)(first.a * 0.5f) * stretch);
     second.a = round.relative((f64)second.a + (f64)(second.a * 0.5f) * stretch);
@@ -162,7 +169,7 @@ KERNEL(colour_differences, THREADS, THREADS, 1)
         terms_of(constants, first, to_lab(constants, query.samples[1], round), round);
     // A device's own `powf` may err by more than an ulp, while the binary64 power narrows to within
     // one.
-    const f32 seventh = (f32)device_pow((f64)terms.mean_chroma, 7.0);
+    const f32 seventh = (f32)power_7(terms.mean_chroma);
     const f32 difference = delta_e(constants, terms, seventh, round);
     differences[pixel] = difference;
     if (!queries) return;

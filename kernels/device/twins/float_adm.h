@@ -4,6 +4,8 @@ constexpr i32 POWER_THREADS = 256;
 
 using Value = f32;
 using Share = f32;
+using SampleSum = f32;
+using BandSum = f32;
 
 // See host/float_adm.rs.
 struct Plan {
@@ -26,7 +28,8 @@ DEVICE f32 centred(i32 sample, i32 depth) {
     return (f32)sample * from_bits((u32)(127 + 8 - depth) << 23) - 128.0f;
 }
 
-DEVICE f32 filter(const Plan&, i32, const f32 (&taps)[4], const f32 (&inputs)[4]) {
+template <typename Sum>
+DEVICE Sum filter(const Plan&, i32, const f32 (&taps)[4], const f32 (&inputs)[4]) {
     return inputs[0] * taps[0] + inputs[1] * taps[1] + inputs[2] * taps[2] + inputs[3] * taps[3];
 }
 

@@ -3,6 +3,7 @@
 //! Each twin has its own queue, which waits for a frame's upload and ends with its read-backs. The
 //! host only ever waits for the oldest frame, so staging, uploads and kernels all overlap.
 
+use rayon::prelude::*;
 use twinproof::trace::Trace;
 use twinproof::{Error, Extractor, Format, Frame, Result, Spec, Values};
 
@@ -27,6 +28,14 @@ struct Lane {
     twin: Box<dyn Twin>,
     /// By frame modulo `IN_FLIGHT`: the end of the frame's work, and its results.
     slots: Vec<(Event, ReadBacks)>,
+}
+
+impl Lane {
+    fn collect(&mut self, slot: usize, trace: Option<&mut Trace>) -> Result<()> {
+        let (ended, read_backs) = &mut self.slots[slot];
+        ended.finish()?;
+        self.twin.collect(&mut read_backs.take(slot), trace)
+    }
 }
 
 impl Batch {
@@ -88,7 +97,7 @@ impl Batch {
     fn push_frames(&mut self, frames: [&Frame; 2], mut trace: Option<&mut Trace>) -> Result<()> {
         check_frames(self.format, frames)?;
         self.guarded(|batch| {
-            // A traced frame goes through alone.
+            // A traced frame goes through alone, and only ever through one twin.
             batch.collect_until(if trace.is_some() { 0 } else { IN_FLIGHT - 1 }, None)?;
             let pair = batch.uploader.stage(frames, Some(batch.pushed))?;
             batch.enqueue(pair, trace.as_deref_mut())?;
@@ -121,10 +130,10 @@ impl Batch {
     fn collect_until(&mut self, in_flight: usize, mut trace: Option<&mut Trace>) -> Result<()> {
         while self.pushed - self.collected > in_flight {
             let slot = self.collected % IN_FLIGHT;
-            for Lane { twin, slots, .. } in &mut self.lanes {
-                let (ended, read_backs) = &mut slots[slot];
-                ended.finish()?;
-                twin.collect(&mut read_backs.take(slot), trace.as_deref_mut())?;
+            match &mut self.lanes[..] {
+                [lane] => lane.collect(slot, trace.as_deref_mut())?,
+                // Several twins have work for the host, or wait for a second queue.
+                lanes => lanes.par_iter_mut().try_for_each(|lane| lane.collect(slot, None))?,
             }
             self.collected += 1;
         }

@@ -110,7 +110,7 @@ fn ciede_leaves_to_the_host_what_the_devices_library_might_change() {
     let (spec, clips): (Spec, _) = ("ciede".parse().unwrap(), clips("noise10-96x64-444-5f"));
     let radius = "constexpr f64 RADIUS = 0x1p-44;";
     let erring = format!("{radius}\n#define device_sin(x) (device_sin(x) * (1 + 0x1p-27))");
-    let power = "(f32)device_pow((f64)terms.mean_chroma, 7.0)";
+    let power = "(f32)power_7(terms.mean_chroma)";
     let cases = [
         (radius, erring.clone(), false),
         (radius, erring.replace("44", "26"), true),

@@ -1,4 +1,4 @@
-// The recursive Gaussian of host/ssimulacra2/gaussian.rs, along the rows and then down the columns.
+// The recursive Gaussian of host/ssimulacra2/gaussian.rs, and its pass along the rows.
 // Its rounding errors never fade, so one thread runs each whole line from its start.
 //
 // `xyb` is the reference's channels and then the distorted picture's. `moments` is, for each
@@ -54,14 +54,16 @@ KERNEL(blur_rows, STRIP, 1, STRIP_ROWS)
     const auto load_column = [&](i32 x) {
 #pragma unroll
         for (i32 row = 0; row < STRIP_ROWS; row++) {
-            const bool inside = row < rows && x < width;
+            const bool inside = row < rows && x >= 0 && x < width;
             a[row] = inside ? reference[row * width + x] : 0.0f;
             b[row] = inside ? distorted[row * width + x] : 0.0f;
         }
     };
-    load_column(thread);
+    // A strip's inputs are ahead of its outputs, whose stores so fill whole lines of memory. The
+    // first strip only starts the filters.
+    load_column(-STRIP + LAG + thread);
     Filter filter = {};
-    for (i32 left = 0; left < width + LAG; left += STRIP) {
+    for (i32 left = -STRIP; left < width; left += STRIP) {
         // No barrier is needed first: only this thread has read this column since the last one.
 #pragma unroll
         for (i32 row = 0; row < STRIP_ROWS; row++) {
@@ -71,45 +73,22 @@ KERNEL(blur_rows, STRIP, 1, STRIP_ROWS)
         }
         barrier();
         // The next strip arrives while this one is filtered.
-        load_column(left + STRIP + thread);
+        load_column(left + STRIP + LAG + thread);
         if (thread < rows * MOMENTS) {
             f32* line = lines[thread / MOMENTS][thread % MOMENTS];
 #pragma unroll 16
             for (i32 i = 0; i < STRIP; i++) line[i] = filter.step(gaussian, line[i]);
         }
         barrier();
-        const i32 x = left + thread - LAG;
-        for (i32 row = 0; row < (x >= 0 && x < width ? rows : 0); row++) {
+        const i32 x = left + thread;
+        if (x < 0 || x >= width) continue;
+#pragma unroll
+        for (i32 row = 0; row < STRIP_ROWS; row++) {
 #pragma unroll
             for (i32 m = 0; m < MOMENTS; m++) {
-                blurred[m * area + row * width + x] = lines[row][m][thread];
+                const f32 output = lines[row][m][thread];
+                if (row < rows) blurred[m * area + row * width + x] = output;
             }
-        }
-    }
-}
-
-constexpr i32 COLUMN_THREADS = 64;
-// Rows that a thread loads together, to wait for memory once.
-constexpr i32 BATCH = 16;
-
-// In place, which is safe since the output is behind the input. Block row y takes plane y.
-KERNEL(blur_columns, COLUMN_THREADS, COLUMN_THREADS, 1)
-(f32* moments, i32 width, i32 height, Gaussian gaussian) {
-    const i32 x = block_x() * COLUMN_THREADS + thread_index();
-    if (x >= width) return;
-    f32* column = moments + (i64)block_y() * width * height + x;
-    Filter filter = {};
-    for (i32 top = 0; top < height + LAG; top += BATCH) {
-        f32 inputs[BATCH];
-#pragma unroll
-        for (i32 i = 0; i < BATCH; i++) {
-            inputs[i] = top + i < height ? column[(top + i) * width] : 0.0f;
-        }
-#pragma unroll
-        for (i32 i = 0; i < BATCH; i++) {
-            const f32 output = filter.step(gaussian, inputs[i]);
-            const i32 y = top + i - LAG;
-            if (y >= 0 && y < height) column[y * width] = output;
         }
     }
 }

@@ -24,5 +24,6 @@ pub(super) use memory::Pinned;
 pub(super) use resource::{Event, Queue};
 pub(super) use source::device_files;
 pub use source::{File, SAMPLE, Source, Switch, Variant};
+pub(super) use sums::ordered_sum_files;
 pub use sums::{Adds, ORDERED_SUM_F32, ORDERED_SUM_F64, OrderedSum, ROW_SUMS_F32, ROW_SUMS_F64};
 pub use sums::{RowSums, SUMS};

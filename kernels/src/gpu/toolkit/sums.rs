@@ -1,6 +1,6 @@
 //! Float sums on the device that return the bits of a sequential loop from +0.
 //!
-//! `device/shared/ordered_sum.h` explains how a long sum is taken in parallel.
+//! `device/shared/ordered_sum/` explains how a long sum is taken in parallel.
 
 use std::marker::PhantomData;
 
@@ -10,7 +10,20 @@ use twinproof::{Error, Result};
 use super::device_files;
 use super::{Buffer, ByValue, Context, Element, File, Kernel, Program, Source, Switch};
 
-const ORDERED_FILES: &[File] = device_files!["shared/ordered_sum.h"];
+/// The files of an ordered sum, after the one that defines its terms.
+macro_rules! ordered_sum_files {
+    ($terms:literal) => {
+        $crate::gpu::toolkit::device_files![
+            $terms,
+            "shared/ordered_sum/spans.h",
+            "shared/ordered_sum/tree.h",
+            "shared/ordered_sum/walk.h",
+        ]
+    };
+}
+pub(in crate::gpu) use ordered_sum_files;
+
+const ORDERED_FILES: &[File] = ordered_sum_files!("shared/ordered_sum/plain_terms.h");
 const ROW_FILES: &[File] = device_files!["shared/row_sums.h"];
 const INTO_F32: &[Switch] =
     &[Switch { name: "TERM_BYTES", values: &[4] }, Switch { name: "SUM_BYTES", values: &[4] }];
@@ -33,7 +46,10 @@ pub const ROW_SUMS_F64: Source =
 pub const SUMS: &[&Source] = &[&ORDERED_SUM_F32, &ORDERED_SUM_F64, &ROW_SUMS_F32, &ROW_SUMS_F64];
 
 /// A float type that holds every `Term` exactly, and so can be their sum.
-pub trait Adds<Term>: Element {}
+pub trait Adds<Term>: Element {
+    /// How many sums one term adds to.
+    const SUMS_PER_TERM: usize = 1;
+}
 impl Adds<f32> for f32 {}
 impl Adds<f32> for f64 {}
 impl Adds<f64> for f64 {}
@@ -69,11 +85,11 @@ fn row_length(terms: usize, sums: usize) -> Result<usize> {
     even.ok_or_else(|| Error::Failed(format!("{terms} terms do not divide among {sums} sums")))
 }
 
-// These mirror `ordered_sum.h`.
+// These mirror `ordered_sum/`.
 const RUN: usize = 64;
 const FAN: usize = 32;
 const MAX_LEVELS: usize = 5;
-const SPAN_FIELDS: usize = 5;
+const SPAN_FIELDS: usize = 4;
 
 /// Leaves room in the kernels' 32-bit indices for the last step past the end.
 const MOST_TERMS: usize = 1 << 30;
@@ -121,12 +137,22 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
 
     /// With room for `sums` sums at a time, of up to `terms` terms each.
     pub fn new(context: &Context, terms: usize, sums: usize) -> Result<Self> {
+        let program = load::<Term, Sum>(context, [&ORDERED_SUM_F32, &ORDERED_SUM_F64])?;
+        Self::with_program(context, &program, terms, sums)
+    }
+
+    /// As [`Self::new`], for terms that `program` defines.
+    pub(in crate::gpu) fn with_program(
+        context: &Context,
+        program: &Program,
+        terms: usize,
+        sums: usize,
+    ) -> Result<Self> {
         if terms > MOST_TERMS {
             return Err(Error::Refused(format!(
                 "a sum of {terms} terms is too long for a GPU twin"
             )));
         }
-        let program = load::<Term, Sum>(context, [&ORDERED_SUM_F32, &ORDERED_SUM_F64])?;
         let nodes = Tree::new(terms).1.iter().sum::<usize>() * sums;
         Ok(Self {
             estimate_runs: program.kernel("estimate_runs")?,
@@ -140,10 +166,11 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
         })
     }
 
-    /// Queues the sums of `terms`, which is `sums.len()` sequences of one length, back to back.
+    /// Queues the sums of `terms`, which is sequences of one length, back to back.
     /// Zeros change no sum and cost least, so they can stand for terms that are left out.
     pub fn run(&self, terms: &Buffer<Term>, sums: &Buffer<Sum>) -> Result<()> {
-        let (rows, length) = (sums.len(), row_length(terms.len(), sums.len())?);
+        let (rows, sequences) = (sums.len(), sums.len() / Sum::SUMS_PER_TERM);
+        let length = row_length(terms.len(), sequences)?;
         let (tree, counts) = Tree::new(length.min(MOST_TERMS));
         if length > MOST_TERMS || counts.iter().sum::<usize>() * rows > self.estimates.len() {
             return Err(Error::Failed(format!("no room for {rows} sums of {length} terms")));
@@ -151,11 +178,11 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
         let (tree, estimates, spans) = (&ByValue(tree), &self.estimates, &self.spans);
         let upper_levels = || counts.iter().enumerate().skip(1);
 
-        self.estimate_runs.launch([counts[0], rows], &[terms, tree, estimates])?;
+        self.estimate_runs.launch([counts[0], sequences], &[terms, tree, estimates])?;
         for (level, &count) in upper_levels() {
             self.estimate_parents.launch([count, rows], &[tree, &level, estimates])?;
         }
-        self.measure_runs.launch([counts[0], rows], &[terms, tree, estimates, spans])?;
+        self.measure_runs.launch([counts[0], sequences], &[terms, tree, estimates, spans])?;
         for (level, &count) in upper_levels() {
             self.join_spans.launch([count * Self::GUESSES, rows], &[tree, &level, spans])?;
         }

@@ -1,7 +1,6 @@
 //! Each feature's launches. Its kernels are in `device/twins/`, and its closing steps in `host`.
 
 mod adm_stages;
-mod moments;
 mod prescale;
 mod speed;
 mod squares;

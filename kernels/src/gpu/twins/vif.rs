@@ -4,15 +4,15 @@ use bytemuck::{Pod, Zeroable};
 use twinproof::trace::Trace;
 use twinproof::{Format, Result, Spec, Values};
 
-use super::moments::Scale;
-use crate::gpu::toolkit::{Buffer, ByValue, Context, Element, Kernel, Source, device_files};
+use crate::gpu::toolkit::{Argument, Buffer, ByValue, Context, Element, Kernel};
+use crate::gpu::toolkit::{Source, device_files};
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::vif::{Closing, EPSILON_Q16, HALF_TAPS_Q16, NOISE_Q16, SCALES};
 use crate::host::vif::{Sums, log2_table_q11};
 
 const SOURCE: Source = Source {
     name: "vif",
-    files: device_files!["shared/moments.h", "twins/vif.h"],
+    files: device_files!["twins/vif/filters.h", "twins/vif/information.h"],
     switches: &[],
     binary64: true,
 };
@@ -22,12 +22,33 @@ pub(super) const ENTRY: Entry = Entry { sources: &[&SOURCE], create, device_libm
 /// The fields of [`Sums`].
 const SUMS: usize = 4;
 
+/// As in `filters.h`.
+const WIDE_RADIUS: usize = 8;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Window {
+    taps_q16: [u32; WIDE_RADIUS + 1],
+}
+
+impl Element for Window {
+    const NAME: &'static str = "Window";
+}
+
+impl Window {
+    fn of(scale: usize) -> ByValue<Self> {
+        let tap = |distance| HALF_TAPS_Q16[scale].get(distance).map_or(0, |&tap| u32::from(tap));
+        ByValue(Self { taps_q16: std::array::from_fn(tap) })
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Channel {
-    noise_q16: f64,
     epsilon_q16: f64,
     gain_limit: f64,
+    noise_q16: i32,
+    padding: i32,
 }
 
 impl Element for Channel {
@@ -35,56 +56,80 @@ impl Element for Channel {
 }
 
 struct Vif {
-    widen: Kernel,
     halve: Kernel,
     add_information: Kernel,
-    depth: i32,
+    format: Format,
     channel: ByValue<Channel>,
     log2_table_q11: Buffer<u16>,
-    scales: Vec<Scale<u16, u32>>,
+    /// The reference and the distorted picture at each scale but the finest, in 16 bits.
+    halved: Vec<[Buffer<u16>; 2]>,
     sums: Buffer<i64>,
     closing: Closing,
 }
 
 fn create(context: &Context, spec: &Spec, format: Format, _: Libm) -> Result<Box<dyn Twin>> {
     let program = context.load(&SOURCE, &[])?;
-    let scale = |(index, half): (usize, &[u16])| {
-        let taps: Vec<u32> = half.iter().rev().chain(&half[1..]).map(|&tap| tap.into()).collect();
-        Scale::new(context, (format.width() >> index, format.height() >> index), &taps)
+    let pictures = |scale| {
+        let (width, height) = size(format, scale);
+        Ok([context.zeros(width * height)?, context.zeros(width * height)?])
     };
     Ok(Box::new(Vif {
-        widen: program.kernel("widen")?,
         halve: program.kernel("halve")?,
         add_information: program.kernel("add_information")?,
-        depth: format.depth() as i32,
+        format,
         channel: ByValue(Channel {
-            noise_q16: NOISE_Q16.into(),
             epsilon_q16: EPSILON_Q16,
             gain_limit: spec.number("vif_enhn_gain_limit"),
+            noise_q16: NOISE_Q16,
+            padding: 0,
         }),
         log2_table_q11: context.table(&log2_table_q11())?,
-        scales: HALF_TAPS_Q16.into_iter().enumerate().map(scale).collect::<Result<_>>()?,
+        halved: (1..SCALES).map(pictures).collect::<Result<_>>()?,
         sums: context.zeros(SCALES * SUMS)?,
         closing: Closing::new(spec, format),
     }))
 }
 
+fn size(format: Format, scale: usize) -> (usize, usize) {
+    (format.width() >> scale, format.height() >> scale)
+}
+
 impl Vif {
-    fn score(&self, index: usize, step: &mut Step<'_>) -> Result<()> {
-        let (scale, sums) =
-            (&self.scales[index], self.sums.slice(index * SUMS..(index + 1) * SUMS));
-        let variances = step.if_traced::<i32>(3 * scale.area())?;
-        scale.measure(
+    /// Queues a kernel that takes a scale's pictures, their depth and their size, and then `rest`.
+    fn launch(
+        &self,
+        kernel: &Kernel,
+        extent: [usize; 3],
+        (step, scale): (&Step<'_>, usize),
+        rest: &[&dyn Argument],
+    ) -> Result<()> {
+        let (width, height) = &size(self.format, scale);
+        let depth = self.format.depth() as i32;
+        let pictures: [&dyn Argument; 5] = match self.halved[..scale].last() {
+            Some([reference, distorted]) => [reference, distorted, &16, width, height],
+            None => [step.now().reference(0), step.now().distorted(0), &depth, width, height],
+        };
+        kernel.launch(extent, &[&pictures, rest].concat())
+    }
+
+    fn score(&self, scale: usize, step: &mut Step<'_>) -> Result<()> {
+        let (width, height) = size(self.format, scale);
+        let (area, sums) = (width * height, self.sums.slice(scale * SUMS..(scale + 1) * SUMS));
+        let variances = step.if_traced::<i32>(3 * area)?;
+        self.launch(
             &self.add_information,
-            &[&self.channel, &self.log2_table_q11, &sums, &variances],
+            [width, height, 1],
+            (step, scale),
+            &[&Window::of(scale), &self.channel, &self.log2_table_q11, &sums, &variances],
         )?;
         let Some(variances) = &variances else { return Ok(()) };
-        for (name, picture) in scale.pictures().iter().filter(|_| index > 0) {
-            step.trace_integers(format_args!("{name}_scale{index}"), scale.width, picture)?;
+        let pictures = self.halved[..scale].last().into_iter().flatten();
+        for (picture, name) in pictures.zip(["ref", "dis"]) {
+            step.trace_integers(format_args!("{name}_scale{scale}"), width, picture)?;
         }
         for (plane, name) in ["sigma1_sq", "sigma2_sq", "sigma12"].into_iter().enumerate() {
-            let plane = scale.plane(variances, plane);
-            step.trace_integers(format_args!("{name}_scale{index}"), scale.width, &plane)?;
+            let plane = variances.slice(plane * area..(plane + 1) * area);
+            step.trace_integers(format_args!("{name}_scale{scale}"), width, &plane)?;
         }
         Ok(())
     }
@@ -97,12 +142,12 @@ impl Twin for Vif {
 
     fn enqueue(&mut self, step: &mut Step<'_>) -> Result<()> {
         self.sums.clear()?;
-        let lumas = [step.now().reference(0), step.now().distorted(0)];
-        for (luma, (_, picture)) in lumas.into_iter().zip(self.scales[0].pictures()) {
-            self.widen.launch([picture.len()], &[luma, &picture.len(), &self.depth, &picture])?;
+        for (finer, [reference, distorted]) in self.halved.iter().enumerate() {
+            let ((width, height), window) = (size(self.format, finer + 1), &Window::of(finer + 1));
+            let rest: [&dyn Argument; 3] = [window, reference, distorted];
+            self.launch(&self.halve, [width, height, 2], (step, finer), &rest)?;
         }
-        self.scales.windows(2).try_for_each(|pair| pair[1].fill(&self.halve, &pair[0]))?;
-        (self.closing.first_scale()..SCALES).try_for_each(|index| self.score(index, step))?;
+        (self.closing.first_scale()..SCALES).try_for_each(|scale| self.score(scale, step))?;
         step.read_back(&self.sums)
     }
 

@@ -1,13 +1,4 @@
-// `float_vif`: binary32 moments, and each pixel's two information terms.
-
-struct Binary32 {
-    using Value = f32;
-    using MeanSum = f32;
-    using ProductSum = f32;
-    static constexpr i32 MOST_RADIUS = 32;
-
-    static MEMBER f32 rounded(f32 sum) { return sum; }
-};
+// `float_vif`: each pixel's two information terms.
 
 // See host/float_vif.rs.
 struct Channel {
@@ -15,11 +6,6 @@ struct Channel {
     f32 noise_ceiling, gain_limit, flat_penalty, epsilon;
     f32 log2_coefficients[8];
 };
-
-KERNEL(halve, TILE_THREADS, HALF_TILE_WIDTH, TILE_HEIGHT)
-(const f32* pictures, i32 width, i32 height, const f32* taps, i32 radius, f32* halves) {
-    halve_tile<Binary32>(pictures, width, height, taps, radius, halves);
-}
 
 // log2(1 + signal / noise), by the reference's polynomial of the argument's fraction.
 DEVICE f32 information(const Channel& channel, f32 signal, f64 noise) {
@@ -38,12 +24,12 @@ struct Terms {
     f32 num, den;
 };
 
-DEVICE Terms terms_of(const Channel& channel, const Moments<f32>& moments) {
-    const f32 x = moments.means[0], y = moments.means[1];
-    const f32 variance = moments.products[0] - x * x;
+DEVICE Terms terms_of(const Channel& channel, const Moments& moments) {
+    const f32 x = moments.values[0], y = moments.values[1];
+    const f32 variance = moments.values[2] - x * x;
     const f32 reference = variance < channel.epsilon ? 0.0f : variance;
-    const f32 distorted = greater(moments.products[1] - y * y, 0.0f);
-    const f32 shared = moments.products[2] - x * y;
+    const f32 distorted = greater(moments.values[3] - y * y, 0.0f);
+    const f32 shared = moments.values[4] - x * y;
     if (reference < channel.noise_ceiling) return {1.0f - distorted * channel.flat_penalty, 1.0f};
 
     const f32 den = information(channel, reference, channel.noise);
@@ -60,15 +46,13 @@ KERNEL(information_terms, TILE_THREADS, TILE_WIDTH, TILE_HEIGHT)
 (const f32* pictures, i32 width, i32 height, const f32* taps, i32 radius, Channel channel,
  f32* terms, f32* traced) {
     const i32 area = width * height;
-    const auto store_pixel = [&](i32 index, const Moments<f32>& moments) {
+    const auto store_pixel = [&](i32 index, const Moments& moments) {
         const Terms pixel = terms_of(channel, moments);
         terms[index] = pixel.num;
         terms[area + index] = pixel.den;
         if (!traced) return;
 #pragma unroll
-        for (i32 i = 0; i < 2; i++) traced[i * area + index] = moments.means[i];
-#pragma unroll
-        for (i32 i = 0; i < 3; i++) traced[(2 + i) * area + index] = moments.products[i];
+        for (i32 m = 0; m < MOMENTS; m++) traced[m * area + index] = moments.values[m];
     };
-    for_tile_moments<Binary32>(pictures, width, height, taps, radius, store_pixel);
+    for_tile_moments(pictures, width, height, taps, radius, store_pixel);
 }

@@ -1,20 +1,21 @@
-//! The pyramid of `vif` and `float_vif`, for the kernels of `device/shared/moments.h`.
+//! A level of `float_vif`'s pyramid.
 
 use twinproof::Result;
 
-use crate::gpu::toolkit::{Argument, Buffer, Context, Element, Kernel};
+use super::Channel;
+use crate::gpu::toolkit::{Buffer, ByValue, Context, Kernel};
 
 /// Both pictures at one scale, and its window.
-pub(super) struct Scale<Stored, Tap> {
+pub(super) struct Scale {
     pub width: usize,
     pub height: usize,
     /// The reference, and then the distorted picture.
-    pictures: Buffer<Stored>,
-    taps: Buffer<Tap>,
+    pictures: Buffer<f32>,
+    taps: Buffer<f32>,
 }
 
-impl<Stored: Element, Tap: Element> Scale<Stored, Tap> {
-    pub fn new(context: &Context, (width, height): (usize, usize), taps: &[Tap]) -> Result<Self> {
+impl Scale {
+    pub fn new(context: &Context, (width, height): (usize, usize), taps: &[f32]) -> Result<Self> {
         let pictures = context.zeros(2 * width * height)?;
         Ok(Self { width, height, pictures, taps: context.table(taps)? })
     }
@@ -24,12 +25,12 @@ impl<Stored: Element, Tap: Element> Scale<Stored, Tap> {
     }
 
     /// Plane `index` of several that have this scale's size.
-    pub fn plane<T: Element>(&self, planes: &Buffer<T>, index: usize) -> Buffer<T> {
+    pub fn plane(&self, planes: &Buffer<f32>, index: usize) -> Buffer<f32> {
         planes.slice(index * self.area()..(index + 1) * self.area())
     }
 
     /// The two pictures, with their names in terms.
-    pub fn pictures(&self) -> [(&'static str, Buffer<Stored>); 2] {
+    pub fn pictures(&self) -> [(&'static str, Buffer<f32>); 2] {
         [("ref", self.plane(&self.pictures, 0)), ("dis", self.plane(&self.pictures, 1))]
     }
 
@@ -42,10 +43,18 @@ impl<Stored: Element, Tap: Element> Scale<Stored, Tap> {
         )
     }
 
-    /// Queues a kernel that takes the pictures, their size and the window, and then `rest`.
-    pub fn measure(&self, kernel: &Kernel, rest: &[&dyn Argument]) -> Result<()> {
-        let Self { width, height, pictures, taps } = self;
-        let first: [&dyn Argument; 5] = [pictures, width, height, taps, &(taps.len() / 2)];
-        kernel.launch([*width, *height], &[&first, rest].concat())
+    /// Queues each pixel's terms, and its moments if they are wanted.
+    pub fn measure(
+        &self,
+        kernel: &Kernel,
+        channel: &ByValue<Channel>,
+        terms: &Buffer<f32>,
+        moments: &Option<Buffer<f32>>,
+    ) -> Result<()> {
+        let (Self { width, height, pictures, taps }, radius) = (self, &(self.taps.len() / 2));
+        kernel.launch(
+            [*width, *height],
+            &[pictures, width, height, taps, radius, channel, terms, moments],
+        )
     }
 }

@@ -1,19 +1,21 @@
 //! `float_vif`: at each scale, two planes of terms, summed along each row and then down.
 
+mod scale;
+
 use bytemuck::{Pod, Zeroable};
 use twinproof::trace::Trace;
 use twinproof::{Error, Format, Result, Spec, Values};
 
-use super::moments::Scale;
 use super::prescale::{PRESCALE, Prescaler};
 use crate::gpu::toolkit::{Buffer, ByValue, Context, Element, Kernel, ROW_SUMS_F32, RowSums};
 use crate::gpu::toolkit::{Source, device_files};
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::float_vif::{Closing, EPSILON, LOG2_COEFFICIENTS, Parameters, SCALES, Sums};
+use scale::Scale;
 
 const SOURCE: Source = Source {
     name: "float_vif",
-    files: device_files!["shared/moments.h", "twins/float_vif.h"],
+    files: device_files!["twins/float_vif/filters.h", "twins/float_vif/information.h"],
     switches: &[],
     binary64: true,
 };
@@ -21,7 +23,7 @@ const SOURCE: Source = Source {
 pub(super) const ENTRY: Entry =
     Entry { sources: &[&SOURCE, &PRESCALE, &ROW_SUMS_F32], create, device_libm: |_, _| &[] };
 
-/// As in `float_vif.h`. It is the radius of the widest window that the catalogue admits.
+/// As in `filters.h`. It is the radius of the widest window that the catalogue admits.
 const MOST_RADIUS: usize = 32;
 
 const MOMENTS: [&str; 5] = ["mu_ref", "mu_dis", "ref_sq", "dis_sq", "ref_dis"];
@@ -50,7 +52,7 @@ struct FloatVif {
     channel: ByValue<Channel>,
     is_prescaled: bool,
     first_scale: usize,
-    scales: Vec<Scale<f32, f32>>,
+    scales: Vec<Scale>,
     terms: Buffer<f32>,
     rows: Buffer<f32>,
     /// For each scale: the numerator, then the denominator.
@@ -96,7 +98,7 @@ impl FloatVif {
         let terms = self.terms.slice(0..2 * scale.area());
         let rows = self.rows.slice(0..2 * scale.height);
         let moments = step.if_traced::<f32>(MOMENTS.len() * scale.area())?;
-        scale.measure(&self.information_terms, &[&self.channel, &terms, &moments])?;
+        scale.measure(&self.information_terms, &self.channel, &terms, &moments)?;
         self.row_sums.run(&terms, &rows)?;
         self.row_sums.run(&rows, &self.sums.slice(2 * index..2 * index + 2))?;
         let Some(moments) = &moments else { return Ok(()) };
