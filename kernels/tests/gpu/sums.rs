@@ -4,6 +4,7 @@ use std::ops::Add;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
+use twinproof_kernels::Gpu;
 use twinproof_kernels::gpu::toolkit::{Adds, Context, Element, OrderedSum, RowSums, SUMS};
 
 use crate::compare::is_same;
@@ -147,6 +148,33 @@ fn ordered_binary32_into_binary64() {
 #[test]
 fn ordered_binary64() {
     ordered_sum_is_sequential::<f64, f64>();
+}
+
+/// Whether sums that wander about zero have the loop's bits. Every fifth family of runs ends just
+/// beside zero, so that the next one starts many binades under its top.
+fn wandering_sums_hold<F: Float + Adds<F>>(gpu: &Gpu) -> bool {
+    const FAMILY: usize = 2048;
+    let context = gpu.context(SUMS, 8).unwrap();
+    let sum = OrderedSum::<F, F>::new(&context, 100 * FAMILY, 2).unwrap();
+    (0..8).all(|seed| {
+        let mut terms = terms_of::<F, F>(&vec![(Kind::Signed, 100 * FAMILY, seed)], 0.7);
+        for last in (FAMILY - 1..terms.len()).step_by(5 * FAMILY) {
+            terms[last] = F::nearest(0.01 - sequential::<F, F>(&terms[..last]));
+        }
+        both_ways(&context, &sum, terms).is_ok()
+    })
+}
+
+#[test]
+fn a_rehearsal_holds_within_its_reach_and_under_its_top_and_no_further() {
+    for gpu in devices() {
+        assert!(wandering_sums_hold::<f32>(gpu) && wandering_sums_hold::<f64>(gpu), "{gpu:?}");
+        let without = |check| Gpu::open_patched(gpu.api(), check, "true").unwrap();
+        assert!(!wandering_sums_hold::<f32>(&without("magnitude(shift) < reach")));
+        assert!(!wandering_sums_hold::<f64>(&without(
+            "top <= power_of(start) * (FAMILY_THREADS / 2)"
+        )));
+    }
 }
 
 fn row_sums_are_sequential<Term: Float, Sum: Float + Adds<Term>>() {

@@ -20,6 +20,8 @@ constexpr i32 FRACTION_BITS = 52, EXPONENT_MASK = 0x7ff;
 constexpr Bits BINADE_ULPS = (Bits)1 << FRACTION_BITS;
 constexpr i32 SIGN = EXPONENT_MASK + 1;
 
+DEVICE i32 exponent_of(Sum value) { return (i32)(to_bits(value) >> FRACTION_BITS) & EXPONENT_MASK; }
+
 struct alignas(16) Span {
     // The bits of the sums that it applies to. They lie in one binade of normal numbers, unless
     // every term is zero.
@@ -62,12 +64,12 @@ struct Probe {
         odd = from_bits(middle() + 1);
     }
 
-    // Rounding is monotonic, so `even` never passes `odd`. A NaN ends up in both extremes.
+    // Rounding is monotonic, so `even` never passes `odd`. A NaN ends up in `most`.
     MEMBER void add(Sum term) {
         even += term;
         odd += term;
-        least = lesser(least, even);
-        most = greater(most, odd);
+        if (MAY_BE_NEGATIVE) least = lesser(least, even);
+        most = MAY_BE_NEGATIVE ? greater(most, odd) : odd;
     }
 
     MEMBER Ulps ulps_from_middle(Sum value) const { return (Ulps)(to_bits(value) - middle()); }

@@ -4,7 +4,8 @@
 // 1. `estimate_runs` and `estimate_parents` add the terms in tree order.
 // 2. `measure_runs` guesses from those estimates which binade each run meets, and finds its span.
 // 3. `join_spans` composes the spans of each level into the next.
-// 4. `walk` carries the true sum through the tree.
+// 4. `rehearse` prepares for the nodes whose spans are not expected to apply.
+// 5. `walk` carries the true sum through the tree.
 //
 // A wrong guess costs time, never a bit. Block row y works on sum y, or, where it reads terms, on
 // all the sums of sequence y.
@@ -106,19 +107,20 @@ DEVICE Sum estimate_before(const Tree& tree, const Sum* estimates, i32 sum, i32 
     return before;
 }
 
-// A run's probes for one sum. The one for exponent e is at e % GUESSES, so that the spans of
-// neighbouring nodes line up.
+// Where a node keeps its span for the binade of `sum`. So the spans of neighbours line up.
+DEVICE i32 slot_of(Sum sum) { return exponent_of(sum) % GUESSES; }
+
+// A run's probes for one sum.
 struct Gauge {
     i32 sign;
     bool any_term, shrinks;
     Probe probes[GUESSES];
 
     MEMBER void start(Sum estimate) {
-        const i32 guess = (i32)(to_bits(estimate) >> FRACTION_BITS);
         // Every guess is a binade of normal, finite numbers.
         const i32 top =
-            greater(lesser((guess & EXPONENT_MASK) + GUESSES_ABOVE, EXPONENT_MASK - 1), GUESSES);
-        sign = guess & SIGN;
+            greater(lesser(exponent_of(estimate) + GUESSES_ABOVE, EXPONENT_MASK - 1), GUESSES);
+        sign = MAY_BE_NEGATIVE && estimate < 0 ? SIGN : 0;
         any_term = shrinks = false;
 #pragma unroll
         for (i32 slot = 0; slot < GUESSES; slot++) probes[slot].start(top - (top - slot) % GUESSES);
@@ -127,7 +129,7 @@ struct Gauge {
     MEMBER void add(Sum term) {
         const Sum outwards = from_bits(to_bits(term) ^ (Bits)sign << FRACTION_BITS);
         any_term |= term != 0;
-        shrinks |= outwards < 0;
+        shrinks |= MAY_BE_NEGATIVE && outwards < 0;
 #pragma unroll
         for (i32 slot = 0; slot < GUESSES; slot++) probes[slot].add(outwards);
     }

@@ -10,6 +10,7 @@ struct alignas(16) Errors {
 using Term = Errors;
 // The three error maps, and then their fourth powers.
 constexpr i32 MAPS = 3, SUMS_PER_TERM = 2 * MAPS;
+constexpr bool MAY_BE_NEGATIVE = false;
 
 // This keeps a NaN.
 DEVICE f64 at_least_zero(f64 value) { return greater(0.0, value); }

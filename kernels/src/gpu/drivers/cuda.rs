@@ -163,9 +163,11 @@ impl Driver for Cuda {
                 Request::Memory(bytes) => call!(cuMemAlloc_v2(out.cast(), bytes)),
                 // Not write-combined, since the host reads results from it.
                 Request::Pinned(bytes) => call!(cuMemHostAlloc(out.cast(), bytes, 0)),
-                Request::Queue => {
+                Request::Queue { is_urgent } => {
                     let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING;
-                    call!(cuStreamCreate(out.cast(), flags as u32))
+                    // A lower number goes first.
+                    let priority = -i32::from(is_urgent);
+                    call!(cuStreamCreateWithPriority(out.cast(), flags as u32, priority))
                 }
                 Request::Event => {
                     let flags = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING;

@@ -151,7 +151,7 @@ impl Driver for Hip {
             match request {
                 Request::Memory(bytes) => call!(hip, malloc(out, bytes)),
                 Request::Pinned(bytes) => call!(hip, host_malloc(out, bytes, 0)),
-                Request::Queue => call!(hip, stream_create(out, STREAM_NON_BLOCKING)),
+                Request::Queue { .. } => call!(hip, stream_create(out, STREAM_NON_BLOCKING)),
                 Request::Event => call!(hip, event_create(out, EVENT_DISABLE_TIMING)),
                 Request::Module(source) => {
                     // Given no architecture, hipRTC compiles for the current device.

@@ -44,8 +44,10 @@ pub(super) enum Request<'a> {
     Memory(usize),
     /// Likewise in host memory that the device can copy from and to while the host works.
     Pinned(usize),
-    /// An in-order queue.
-    Queue,
+    /// An in-order queue. Urgency is a hint, which only CUDA's driver takes.
+    Queue {
+        is_urgent: bool,
+    },
     Event,
     /// A compiled and loaded program, from its complete source.
     Module(&'a str),
@@ -69,7 +71,7 @@ impl Request<'_> {
         match self {
             Self::Memory(_) => Kind::Memory,
             Self::Pinned(_) => Kind::Pinned,
-            Self::Queue => Kind::Queue,
+            Self::Queue { .. } => Kind::Queue,
             Self::Event => Kind::Event,
             Self::Module(_) => Kind::Module,
             Self::Kernel(..) => Kind::Kernel,

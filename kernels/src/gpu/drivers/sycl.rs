@@ -183,7 +183,7 @@ impl Driver for Sycl {
             match request {
                 Request::Memory(bytes) => call!(sycl, allocate(device, bytes, 0, out)),
                 Request::Pinned(bytes) => call!(sycl, allocate(device, bytes, 1, out)),
-                Request::Queue => call!(sycl, create_queue(device, out)),
+                Request::Queue { .. } => call!(sycl, create_queue(device, out)),
                 Request::Event => call!(sycl, create_event(out)),
                 Request::Module(source) => {
                     let spirv = self.compile(source)?;

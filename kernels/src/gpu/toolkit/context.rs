@@ -61,10 +61,11 @@ impl Context {
         Ok(Self { device: device.clone(), queue, sources, sample_bytes })
     }
 
-    /// The same, with a queue whose work is not ordered with this one's. A buffer waits only for
-    /// its own queue when it is dropped, so kernels of the other that use it must go first.
+    /// The same, with an urgent queue for small kernels, whose work is not ordered with this one's.
+    /// A buffer waits only for its own queue when it is dropped, so kernels of the other that use it
+    /// must go first.
     pub(in crate::gpu) fn with_new_queue(&self) -> Result<Self> {
-        Ok(Self { queue: Queue::new(&self.device.driver)?, ..self.clone() })
+        Ok(Self { queue: Queue::urgent(&self.device.driver)?, ..self.clone() })
     }
 
     /// Compiles `source`, unless the device has it already. `switches` gives the value of each of

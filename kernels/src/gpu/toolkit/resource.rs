@@ -38,7 +38,12 @@ pub(in crate::gpu) struct Event(Resource);
 
 impl Queue {
     pub fn new(driver: &Arc<dyn Driver>) -> Result<Self> {
-        Ok(Self(Arc::new(Resource::new(driver, Request::Queue)?)))
+        Ok(Self(Arc::new(Resource::new(driver, Request::Queue { is_urgent: false })?)))
+    }
+
+    /// A queue whose kernels a device may start ahead of those that wait on ordinary queues.
+    pub fn urgent(driver: &Arc<dyn Driver>) -> Result<Self> {
+        Ok(Self(Arc::new(Resource::new(driver, Request::Queue { is_urgent: true })?)))
     }
 
     pub(super) fn create(&self, request: Request<'_>) -> Result<Resource> {

@@ -17,6 +17,7 @@ macro_rules! ordered_sum_files {
             $terms,
             "shared/ordered_sum/spans.h",
             "shared/ordered_sum/tree.h",
+            "shared/ordered_sum/rehearsals.h",
             "shared/ordered_sum/walk.h",
         ]
     };
@@ -49,6 +50,8 @@ pub const SUMS: &[&Source] = &[&ORDERED_SUM_F32, &ORDERED_SUM_F64, &ROW_SUMS_F32
 pub trait Adds<Term>: Element {
     /// How many sums one term adds to.
     const SUMS_PER_TERM: usize = 1;
+    /// Whether it may lower one.
+    const MAY_BE_NEGATIVE: bool = true;
 }
 impl Adds<f32> for f32 {}
 impl Adds<f32> for f64 {}
@@ -90,6 +93,7 @@ const RUN: usize = 64;
 const FAN: usize = 32;
 const MAX_LEVELS: usize = 5;
 const SPAN_FIELDS: usize = 4;
+const REHEARSAL_FIELDS: usize = 1 + 2 * 128;
 
 /// Leaves room in the kernels' 32-bit indices for the last step past the end.
 const MOST_TERMS: usize = 1 << 30;
@@ -125,10 +129,13 @@ pub struct OrderedSum<Term, Sum> {
     estimate_parents: Kernel,
     measure_runs: Kernel,
     join_spans: Kernel,
+    rehearse: Kernel,
     walk: Kernel,
     estimates: Buffer<Sum>,
     /// A span's fields are integers of the size of `Sum`.
     spans: Buffer<Sum>,
+    /// None for sums that only grow, and so linger nowhere.
+    rehearsals: Option<Buffer<Sum>>,
     term: PhantomData<Term>,
 }
 
@@ -154,14 +161,18 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
             )));
         }
         let nodes = Tree::new(terms).1.iter().sum::<usize>() * sums;
+        // A sum that has families has a whole one, so they are at least half full on average.
+        let rehearsals = || context.zeros(2 * nodes / FAN * REHEARSAL_FIELDS);
         Ok(Self {
             estimate_runs: program.kernel("estimate_runs")?,
             estimate_parents: program.kernel("estimate_parents")?,
             measure_runs: program.kernel("measure_runs")?,
             join_spans: program.kernel("join_spans")?,
+            rehearse: program.kernel("rehearse")?,
             walk: program.kernel("walk")?,
             estimates: context.zeros(nodes)?,
             spans: context.zeros(nodes * Self::GUESSES * SPAN_FIELDS)?,
+            rehearsals: Sum::MAY_BE_NEGATIVE.then(rehearsals).transpose()?,
             term: PhantomData,
         })
     }
@@ -186,6 +197,9 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
         for (level, &count) in upper_levels() {
             self.join_spans.launch([count * Self::GUESSES, rows], &[tree, &level, spans])?;
         }
-        self.walk.launch([1, rows], &[terms, tree, spans, sums])
+        if let (Some(rehearsals), Some(&families)) = (&self.rehearsals, counts.get(1)) {
+            self.rehearse.launch([families, rows], &[terms, tree, estimates, spans, rehearsals])?;
+        }
+        self.walk.launch([1, rows], &[terms, tree, spans, &self.rehearsals, sums])
     }
 }

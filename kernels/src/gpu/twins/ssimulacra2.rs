@@ -75,6 +75,7 @@ impl Element for Errors {
 
 impl Adds<Errors> for f64 {
     const SUMS_PER_TERM: usize = CHANNEL_SUMS;
+    const MAY_BE_NEGATIVE: bool = false;
 }
 
 struct Scale {
