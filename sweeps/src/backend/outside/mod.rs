@@ -155,7 +155,7 @@ impl Outside {
     }
 
     /// Milliseconds a frame, for the features together.
-    pub fn time(&self, specs: &[Spec], clips: &dyn ClipPair) -> Result<f64> {
+    pub fn time(&self, specs: &[Spec], clips: &dyn ClipPair, pageable: bool) -> Result<f64> {
         let Some(library) = self.library() else {
             return Err(Error::Refused(
                 "a command or a log cannot be timed apart from its files: use libvmaf:PATH"
@@ -166,7 +166,7 @@ impl Outside {
         for spec in specs.iter().filter(|spec| **spec != spec.plain()) {
             self.run(spec, clips, Some(1), Choices::default())?;
         }
-        Ok(library.time(specs, clips, count_frames(clips)?, self.threads)?)
+        Ok(library.time(specs, clips, count_frames(clips)?, self.threads, pageable)?)
     }
 
     pub(super) fn describe(&self) -> Vec<(String, String)> {

@@ -42,7 +42,7 @@ impl Contender {
         if let Self::Backend(backend) = self
             && let Some(outside) = backend.outside()
         {
-            return outside.time(specs, clips);
+            return outside.time(specs, clips, pageable);
         }
         match self.twins().and_then(Twins::gpu) {
             Some(gpu) => guarded(|| time_batch(gpu, specs, clips, pageable)),
@@ -67,7 +67,7 @@ fn time(backend: &Backend, spec: &Spec, clips: &MemoryPair) -> Result<f64> {
     match backend.engine.as_ref().map_err(Error::clone)? {
         Engine::Definition(replay) => drop(evaluate(spec, clips, replay)?),
         Engine::Dialect(_) | Engine::Emulated(_) => drop(backend.attempt(spec, clips, None)?),
-        Engine::Outside(outside) => return outside.time(std::slice::from_ref(spec), clips),
+        Engine::Outside(outside) => return outside.time(std::slice::from_ref(spec), clips, false),
         Engine::Twins(twins) => {
             return guarded(|| time_stream(twins.extractor(spec, clips.format())?, clips));
         }

@@ -1,5 +1,5 @@
 use super::{CLIP, assert_cell};
-use crate::support::Sandbox;
+use crate::support::{Outcome, Sandbox};
 
 pub fn with_library() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -111,6 +111,19 @@ fn the_benchmark_runs_a_library() {
     let table = with_library().run(&line).exits(0).stdout;
     let time: f64 = table.split_whitespace().last().unwrap().parse().unwrap();
     assert!(time > 0.0, "{table}");
+}
+
+#[test]
+fn the_benchmark_pins_a_cuda_librarys_pictures_unless_told_not_to() {
+    let sandbox = Sandbox::new();
+    sandbox.compile("cuda_library.c", "twin.so", &["-shared", "-fPIC", "-lm", "-ldl"]);
+    let line =
+        format!("bench {CLIP} --feature psnr --repeats 1 --backend libvmaf:twin.so,level=cuda");
+    for (option, is_pinned) in [("--pageable", false), ("", true)] {
+        Outcome::of(sandbox.command(&format!("{line} {option}")).env("FAKE_FAULT", "no_driver"))
+            .exits(0);
+        assert_eq!(sandbox.path("pinned").exists(), is_pinned);
+    }
 }
 
 #[test]

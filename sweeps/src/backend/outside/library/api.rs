@@ -16,6 +16,7 @@ type CText = *const c_char;
 
 const LOG_ERRORS: c_int = 1;
 const OUTPUT_XML: c_int = 1;
+const HOST_PINNED: c_int = 3;
 
 #[repr(C)]
 struct Configuration {
@@ -24,6 +25,15 @@ struct Configuration {
     subsample: c_uint,
     cpumask: u64,
     gpumask: u64,
+}
+
+#[repr(C)]
+struct Preallocation {
+    width: c_uint,
+    height: c_uint,
+    depth: c_uint,
+    layout: c_int,
+    method: c_int,
 }
 
 #[repr(C)]
@@ -37,6 +47,19 @@ pub struct Picture {
     planes: [*mut u8; 3],
     /// Two pointers today, and room for a build that has added fields.
     private: [usize; 16],
+}
+
+impl Preallocation {
+    fn pinned(format: Format) -> Self {
+        let layout = match format.layout() {
+            Layout::Yuv420 => 1,
+            Layout::Yuv422 => 2,
+            Layout::Yuv444 => 3,
+            _ => 4,
+        };
+        let [width, height] = [format.width(), format.height()].map(|side| side as c_uint);
+        Self { width, height, depth: format.depth(), layout, method: HOST_PINNED }
+    }
 }
 
 /// A loaded library. It is never unloaded, since its threads may outlive its contexts.
@@ -103,22 +126,28 @@ impl Api {
         check("vmaf_init", status).map(|()| Context { api: self, handle })
     }
 
-    /// A picture of `frame`, which is laid out as in a raw file, and whether all of it fitted.
-    pub fn picture(self, format: Format, frame: &[u8]) -> Result<(Picture, bool)> {
-        let layout = match format.layout() {
-            Layout::Yuv420 => 1,
-            Layout::Yuv422 => 2,
-            Layout::Yuv444 => 3,
-            _ => 4,
-        };
-        let (mut picture, depth) = (Picture::default(), format.depth());
-        let [width, height] = [format.width(), format.height()].map(|side| side as c_uint);
-        // SAFETY: `picture` is writable, and at least as large as the library's.
+    /// A picture of `frame`, which is laid out as in a raw file, and whether all of it fitted. It is
+    /// in pinned memory if there is a `pool`, which [`Context::pin_pictures`] has prepared.
+    pub fn picture(
+        self,
+        format: Format,
+        frame: &[u8],
+        pool: Option<&Context>,
+    ) -> Result<(Picture, bool)> {
+        let mut picture = Picture::default();
+        let Preallocation { width, height, depth, layout, .. } = Preallocation::pinned(format);
+        // SAFETY: `picture` is writable, and at least as large as the library's. The pool is live.
         let status = unsafe {
-            call!(self, vmaf_picture_alloc(&mut picture => *mut Picture, layout => c_int,
-                depth => c_uint, width => c_uint, height => c_uint) -> c_int)
+            match pool {
+                Some(pool) => call!(self, vmaf_cuda_fetch_preallocated_picture(
+                    pool.handle => Handle, &mut picture => *mut Picture) -> c_int),
+                None => {
+                    call!(self, vmaf_picture_alloc(&mut picture => *mut Picture, layout => c_int,
+                    depth => c_uint, width => c_uint, height => c_uint) -> c_int)
+                }
+            }
         }?;
-        check("vmaf_picture_alloc", status)?;
+        check("the allocation of a picture", status)?;
 
         let (sample, mut is_whole) = (format.bytes() / format.samples(), true);
         for plane in 0..format.planes() {
@@ -136,6 +165,10 @@ impl Api {
             }
         }
         Ok((picture, is_whole))
+    }
+
+    pub fn can_share(self) -> bool {
+        self.has("vmaf_picture_ref")
     }
 
     /// Another reference to the same samples, from a build that exports its internals.
@@ -174,6 +207,16 @@ impl Context {
             call!(self.api, vmaf_cuda_import_state(self.handle => Handle, state => Handle) -> c_int)
         }?;
         check("vmaf_cuda_import_state", status)
+    }
+
+    /// Makes a context that has a CUDA device into a pool of pinned pictures.
+    pub fn pin_pictures(&self, format: Format) -> Result<()> {
+        // SAFETY: the context is live, and the settings are passed by value.
+        let status = unsafe {
+            call!(self.api, vmaf_cuda_preallocate_pictures(self.handle => Handle,
+                Preallocation::pinned(format) => Preallocation) -> c_int)
+        }?;
+        check("vmaf_cuda_preallocate_pictures", status)
     }
 
     /// Adds an extractor with these options, and gives the library's status.

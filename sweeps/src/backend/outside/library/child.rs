@@ -28,7 +28,9 @@ pub fn serve(folder: &Path) -> Result<()> {
         }
         Task::Identify(work) => reply(folder, job(work).and_then(|job| job.features_given())),
         Task::Score(work) => reply(folder, job(work).and_then(|job| job.score(folder))),
-        Task::Time(work) => reply(folder, job(work).and_then(|job| timing::per_frame(&job))),
+        Task::Time { work, pageable } => {
+            reply(folder, job(work).and_then(|job| timing::per_frame(&job, *pageable)))
+        }
     }
 }
 
@@ -77,10 +79,10 @@ impl Scoring {
         Ok(context)
     }
 
-    pub fn pictures(&self, pair: &[u8]) -> Result<[Picture; 2], Failure> {
+    pub fn pictures(&self, pair: &[u8], pool: Option<&Context>) -> Result<[Picture; 2], Failure> {
         let needs_chroma =
             || self.extractors.iter().any(|(_, spec)| spec.reads_chroma(self.format));
-        let picture = |frame| match self.api.picture(self.format, frame)? {
+        let picture = |frame| match self.api.picture(self.format, frame, pool)? {
             (_, false) if needs_chroma() => Err(Failure::OutsideDomain(ODD_CHROMA.to_owned())),
             (picture, _) => Ok(picture),
         };
@@ -106,7 +108,7 @@ impl Scoring {
         let (context, mut pair) = (self.start(self.threads)?, Vec::new());
         for index in 0..self.frames {
             next_pair(self.format, &mut pair)?;
-            self.feed(&context, self.pictures(&pair)?, index)?;
+            self.feed(&context, self.pictures(&pair, None)?, index)?;
         }
         self.flush(&context)?;
         Ok(context)

@@ -137,10 +137,11 @@ impl Library {
         clips: &dyn ClipPair,
         frames: usize,
         threads: usize,
+        pageable: bool,
     ) -> Result<f64, Failure> {
         specs.iter().try_for_each(|spec| self.check_feature(spec.feature()))?;
         let threads = self.name.threads.unwrap_or(threads);
-        let task = Task::Time(self.work(specs, clips, frames, threads));
+        let task = Task::Time { work: self.work(specs, clips, frames, threads), pageable };
         // With glibc's defaults the clock would also run while each freed picture is unmapped.
         let keep_memory = |command: &mut Command| {
             command

@@ -26,7 +26,7 @@ pub enum Task {
     /// The reply is [`Scored`].
     Score(Workload),
     /// The reply is milliseconds a frame.
-    Time(Workload),
+    Time { work: Workload, pageable: bool },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use twinproof::Result;
 
 use super::Level;
 use super::api::Picture;
-use super::child::Scoring;
+use super::child::{Scoring, open};
 use crate::backend::errand::next_pair;
 use crate::backend::{Failure, LEAST_TIMED_SPAN};
 
@@ -20,10 +20,10 @@ const MAX_TIMED_FRAMES: usize = 100_000;
 const GPU_SETTLING: Duration = Duration::from_millis(20);
 
 /// Milliseconds a frame.
-pub fn per_frame(job: &Scoring) -> Result<f64, Failure> {
+pub fn per_frame(job: &Scoring, pageable: bool) -> Result<f64, Failure> {
     // The library gives whole frames to its workers, and a GPU twin to none of them.
     let workers = if job.threads > 1 && job.level != Level::Cuda { job.threads } else { 0 };
-    let mut supply = Supply::read(job)?;
+    let mut supply = Supply::read(job, pageable)?;
     let warm_up = (2 * workers).max(1);
     let settling = match job.level {
         Level::Cuda => GPU_SETTLING,
@@ -51,18 +51,22 @@ struct Supply<'a> {
 }
 
 impl<'a> Supply<'a> {
-    fn read(job: &'a Scoring) -> Result<Self, Failure> {
+    fn read(job: &'a Scoring, pageable: bool) -> Result<Self, Failure> {
+        // Freeing a pinned picture stalls the device, so only those that are shared are pinned.
+        let is_pinned = job.level == Level::Cuda && !pageable && job.api.can_share();
+        let pool = is_pinned.then(|| open(job.api, job.level, 0)).transpose()?;
+        pool.iter().try_for_each(|pool| pool.pin_pictures(job.format))?;
         let pairs = (0..job.frames).map(|_| {
             let mut bytes = Vec::new();
             next_pair(job.format, &mut bytes)?;
-            let pictures = job.pictures(&bytes)?;
+            let pictures = job.pictures(&bytes, pool.as_ref())?;
             Ok((bytes, pictures))
         });
         Ok(Self { job, pairs: pairs.collect::<Result<_, Failure>>()? })
     }
 
     fn most_frames(&self) -> usize {
-        match self.job.api.has("vmaf_picture_ref") {
+        match self.job.api.can_share() {
             true => MAX_TIMED_FRAMES,
             false => MAX_TIMED_FRAMES.min(MAX_COPIED_BYTES / (2 * self.job.format.bytes())),
         }
@@ -72,7 +76,7 @@ impl<'a> Supply<'a> {
         let (bytes, pictures) = &mut self.pairs[index % self.job.frames];
         match pictures.each_mut().map(|picture| self.job.api.share(picture)) {
             [Some(reference), Some(distorted)] => Ok([reference, distorted]),
-            _ => self.job.pictures(bytes),
+            _ => self.job.pictures(bytes, None),
         }
     }
 
