@@ -60,8 +60,12 @@ std::string shortcoming(const sycl::device& device) {
     const std::size_t threads = device.get_info<sycl::info::device::max_work_group_size>();
     if (backend != sycl::backend::opencl && backend != sycl::backend::ext_oneapi_level_zero)
         return "builds no SPIR-V, which needs OpenCL or Level Zero";
-    if (!device.has(sycl::aspect::usm_device_allocations) || !device.has(sycl::aspect::atomic64))
-        return "lacks device memory or 64-bit atomics";
+    if (!device.has(sycl::aspect::usm_device_allocations)) return "has no unified shared memory";
+    if (!device.has(sycl::aspect::atomic64)) return "has no 64-bit atomics";
+    // With PoCL 7.1, a twin that has local memory is right only on one thread.
+    if (device.get_platform().get_info<sycl::info::platform::name>() ==
+        "Portable Computing Language")
+        return "is run by PoCL, whose work-groups overwrite each other's local memory";
     if (threads < LARGEST_WORK_GROUP)
         return "has work-groups of " + std::to_string(threads) + ", and the twins need " +
                std::to_string(LARGEST_WORK_GROUP);

@@ -20,6 +20,7 @@ constexpr i32 FAN = 1 << FAN_BITS;
 // RUN * FAN^MAX_LEVELS = 2^31 terms.
 constexpr i32 MAX_LEVELS = 5;
 constexpr i32 THREADS = 64;
+constexpr i32 PARENT_THREADS = 256;
 
 // A tree's levels lie back to back, from the runs up to a top level of at most FAN nodes.
 struct Tree {
@@ -76,21 +77,20 @@ KERNEL(estimate_runs, THREADS, THREADS, 1)(const Term* terms, Tree tree, Sum* es
     }
 }
 
-// It leaves in each child the total of its elder siblings.
-KERNEL(estimate_parents, THREADS, THREADS, 1)(Tree tree, i32 level, Sum* estimates) {
-    const i32 parent = item_index();
-    if (parent >= tree.count(level)) return;
-    Sum* children = estimates + tree.node(block_y(), level - 1, parent * FAN);
-    const i32 count = lesser(FAN, tree.count(level - 1) - parent * FAN);
-    Sum own[FAN], total = 0;
-#pragma unroll
-    for (i32 child = 0; child < FAN; child++) own[child] = child < count ? children[child] : 0;
-#pragma unroll
-    for (i32 child = 0; child < FAN; child++) {
-        if (child < count) children[child] = total;
-        total += own[child];
+// A thread for each child, in which it leaves the total of the elder siblings.
+KERNEL(estimate_parents, PARENT_THREADS, PARENT_THREADS, 1)(Tree tree, i32 level, Sum* estimates) {
+    SHARED(children, Sum[PARENT_THREADS]);
+    const i32 thread = thread_index(), child = block_x() * PARENT_THREADS + thread;
+    const i32 count = tree.count(level - 1), own = tree.node(block_y(), level - 1, child);
+    children[thread] = child < count ? estimates[own] : 0;
+    barrier();
+    if (child >= count) return;
+    Sum before = 0;
+    for (i32 elder = thread & -FAN; elder < thread; elder++) before += children[elder];
+    estimates[own] = before;
+    if (child % FAN == FAN - 1 || child == count - 1) {
+        estimates[tree.node(block_y(), level, child / FAN)] = before + children[thread];
     }
-    estimates[tree.node(block_y(), level, parent)] = total;
 }
 
 DEVICE Sum estimate_before(const Tree& tree, const Sum* estimates, i32 sum, i32 run) {

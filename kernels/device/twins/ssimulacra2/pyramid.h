@@ -68,12 +68,16 @@ DEVICE void convert_quad(i32 width, i32 height, const Opsin& opsin, f32* xyb, f3
     const i32 half_width = divide_up(width, 2), half_height = divide_up(height, 2);
     if (half_x >= half_width) return;
     const f32 root_of_bias = cube_root(opsin.bias);
+    const auto x_of = [&](i32 corner) { return lesser(2 * half_x + corner % 2, width - 1); };
+    const auto y_of = [&](i32 corner) { return lesser(2 * half_y + corner / 2, height - 1); };
     f32 sums[CHANNELS] = {};
-#pragma unroll 1
+    Colour corners[4];
+#pragma unroll
+    for (i32 corner = 0; corner < 4; corner++) corners[corner] = load(x_of(corner), y_of(corner));
+#pragma unroll
     for (i32 corner = 0; corner < 4; corner++) {
-        const i32 x = lesser(2 * half_x + corner % 2, width - 1);
-        const i32 y = lesser(2 * half_y + corner / 2, height - 1);
-        const Colour rgb = load(x, y), converted = to_xyb(opsin, root_of_bias, rgb);
+        const i32 x = x_of(corner), y = y_of(corner);
+        const Colour rgb = corners[corner], converted = to_xyb(opsin, root_of_bias, rgb);
 #pragma unroll
         for (i32 c = 0; c < CHANNELS; c++) {
             sums[c] += rgb.channels[c];

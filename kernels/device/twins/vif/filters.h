@@ -8,15 +8,15 @@
 // The finest scale's window, and the widest of the others. A narrower one ends in zeros.
 constexpr i32 WIDE_RADIUS = 8, NARROW_RADIUS = 4;
 
-// A thread for each column of a tile and of its margins, and then for each run along a row.
+// A thread takes a column of a tile or of its margins, and then runs along a row.
 constexpr i32 TILE_THREADS = 256;
 constexpr i32 TILE_WIDTH = 240;
 constexpr i32 TILE_HEIGHT = 8;
 constexpr i32 HALF_TILE_WIDTH = 124;
-constexpr i32 RUN = 8;
+constexpr i32 RUN = 4;
 static_assert(TILE_WIDTH + 2 * WIDE_RADIUS <= TILE_THREADS, "a thread for each column");
 static_assert(2 * (HALF_TILE_WIDTH + NARROW_RADIUS) <= TILE_THREADS, "a thread for each column");
-static_assert(TILE_WIDTH % RUN == 0 && TILE_HEIGHT <= RUN, "a thread for each run");
+static_assert(TILE_WIDTH % RUN == 0, "runs fill whole rows");
 
 struct Window {
     // By distance from the centre.
@@ -60,7 +60,8 @@ DEVICE i32 readable(i32 index, i32 size) {
     return greater(lesser(distance, 2 * size - 2 - distance), 0);
 }
 
-// Loads column `x` from row `top` on. Samples are shifted up to fill their type.
+// Loads column `x` from row `top` on. Samples are shifted up to fill their type, even bytes: where
+// NVRTC sees products of bytes, it packs them at a cost of 50 registers.
 template <typename Stored, i32 ROWS>
 DEVICE void load_column(const Stored* picture, Shape shape, i32 x, i32 top, u32 (&column)[ROWS]) {
     const u32 first = readable(x, shape.width), spare_bits = 8 * sizeof(Stored) - shape.depth;
@@ -147,36 +148,38 @@ DEVICE void filter_across(const Columns& columns, const Window& window, i32 row,
     }
 }
 
-// Calls `use(index, moments)` for each pixel of the block's tile.
+// Calls `use(index, moments)` for each pixel of the block's tile. The wide window's pictures are
+// the frames.
 template <typename Use>
 DEVICE void for_tile_moments(const void* reference, const void* distorted, Shape shape,
                              const Window& window, Use use) {
     SHARED(columns, Columns);
     const bool is_wide = window.taps_q16[WIDE_RADIUS] != 0;
-    const u16* words[2] = {(const u16*)reference, (const u16*)distorted};
-    // Given `== 8`, NVRTC sees products of bytes, and packs them at a cost of 50 more registers.
-    if (shape.depth <= 8) {
-        filter_down<WIDE_RADIUS>((const u8*)reference, (const u8*)distorted, shape, window,
+    if (is_wide) {
+        filter_down<WIDE_RADIUS>((const Sample*)reference, (const Sample*)distorted, shape, window,
                                  columns);
-    } else if (is_wide) {
-        filter_down<WIDE_RADIUS>(words[0], words[1], shape, window, columns);
     } else {
-        filter_down<NARROW_RADIUS>(words[0], words[1], shape, window, columns);
+        filter_down<NARROW_RADIUS>((const u16*)reference, (const u16*)distorted, shape, window,
+                                   columns);
     }
     barrier();
 
-    const i32 row = thread_index() % TILE_HEIGHT, column = thread_index() / TILE_HEIGHT * RUN;
-    const i32 x = block_x() * TILE_WIDTH + column, y = block_y() * TILE_HEIGHT + row;
-    if (column >= TILE_WIDTH || x >= shape.width || y >= shape.height) return;
-    Moments run[RUN];
-    if (is_wide) {
-        filter_across<WIDE_RADIUS>(columns, window, row, column, run);
-    } else {
-        filter_across<NARROW_RADIUS>(columns, window, row, column, run);
-    }
+    constexpr i32 STEP = TILE_THREADS / TILE_HEIGHT * RUN;
+    const i32 row = thread_index() % TILE_HEIGHT, y = block_y() * TILE_HEIGHT + row;
+    const i32 left = block_x() * TILE_WIDTH;
+    const i32 end = y < shape.height ? lesser(TILE_WIDTH, shape.width - left) : 0;
+#pragma unroll 1
+    for (i32 column = thread_index() / TILE_HEIGHT * RUN; column < end; column += STEP) {
+        Moments run[RUN];
+        if (is_wide) {
+            filter_across<WIDE_RADIUS>(columns, window, row, column, run);
+        } else {
+            filter_across<NARROW_RADIUS>(columns, window, row, column, run);
+        }
 #pragma unroll
-    for (i32 i = 0; i < RUN; i++) {
-        if (x + i < shape.width) use(y * shape.width + x + i, run[i]);
+        for (i32 i = 0; i < RUN; i++) {
+            if (column + i < end) use(y * shape.width + left + column + i, run[i]);
+        }
     }
 }
 

@@ -190,8 +190,8 @@ impl<Term: Element, Sum: Adds<Term>> OrderedSum<Term, Sum> {
         let upper_levels = || counts.iter().enumerate().skip(1);
 
         self.estimate_runs.launch([counts[0], sequences], &[terms, tree, estimates])?;
-        for (level, &count) in upper_levels() {
-            self.estimate_parents.launch([count, rows], &[tree, &level, estimates])?;
+        for (level, _) in upper_levels() {
+            self.estimate_parents.launch([counts[level - 1], rows], &[tree, &level, estimates])?;
         }
         self.measure_runs.launch([counts[0], sequences], &[terms, tree, estimates, spans])?;
         for (level, &count) in upper_levels() {

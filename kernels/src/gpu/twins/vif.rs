@@ -5,7 +5,7 @@ use twinproof::trace::Trace;
 use twinproof::{Format, Result, Spec, Values};
 
 use crate::gpu::toolkit::{Argument, Buffer, ByValue, Context, Element, Kernel};
-use crate::gpu::toolkit::{Source, device_files};
+use crate::gpu::toolkit::{SAMPLE, Source, device_files};
 use crate::gpu::twin::{Entry, Inputs, Libm, Results, Step, Twin};
 use crate::host::vif::{Closing, EPSILON_Q16, HALF_TAPS_Q16, NOISE_Q16, SCALES};
 use crate::host::vif::{Sums, log2_table_q11};
@@ -13,7 +13,7 @@ use crate::host::vif::{Sums, log2_table_q11};
 const SOURCE: Source = Source {
     name: "vif",
     files: device_files!["twins/vif/filters.h", "twins/vif/information.h"],
-    switches: &[],
+    switches: &[SAMPLE],
     binary64: true,
 };
 
