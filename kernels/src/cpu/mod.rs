@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod dots;
 mod doubles;
 mod full_row;
 mod kernel;

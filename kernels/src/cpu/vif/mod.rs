@@ -5,6 +5,9 @@
 //! which is summed as integers. The same pass smooths and halves the pictures for the next scale.
 
 mod information;
+mod logarithms;
+mod ring;
+mod rows;
 mod strip;
 mod taps;
 mod tile;
@@ -19,8 +22,8 @@ use crate::host::vif::{Closing, SCALES, Sums};
 use information::Information;
 use strip::{Pass, Pictures, Scratch, Strip};
 
-/// Even, and tall beside each scale's window.
-const STRIP_ROWS: [usize; SCALES] = [68, 34, 18, 18];
+/// Multiples of [`taps::ROWS`], and tall beside each scale's window.
+const STRIP_ROWS: [usize; SCALES] = [72, 48, 24, 24];
 
 struct Vif {
     cpu: Cpu,
@@ -35,7 +38,7 @@ pub(super) fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> 
     let plane = |scale: usize| vec![0; (format.width() >> scale) * (format.height() >> scale)];
     Box::new(Vif {
         cpu: cpu.clone(),
-        information: Information::new(spec.number("vif_enhn_gain_limit")),
+        information: Information::new(cpu.isa, spec.number("vif_enhn_gain_limit")),
         halved: std::array::from_fn(|index| [plane(index + 1), plane(index + 1)]),
         scratch: cpu.workers.scratch(Scratch::new),
         closing: Closing::new(spec, format),

@@ -7,17 +7,24 @@
 
 use fearless_simd::prelude::*;
 
+use crate::cpu::dots::add_dot;
 use crate::host::vif::{HALF_TAPS_Q16, SCALES};
 
 pub const MAX_RADIUS: usize = radius(0);
-pub const MAX_PAIRS: usize = MAX_RADIUS + 1;
+/// The rows that are filtered together. Their windows overlap, which spares loads from beyond the
+/// first cache.
+pub const ROWS: usize = 4;
+pub const MAX_PAIRS: usize = MAX_RADIUS + ROWS / 2;
 
 /// The sign bit of a 16-bit sample. Flipping it takes 2¹⁵ off, or puts it back.
-pub const BIAS: u16 = 1 << 15;
+pub const BIAS: i16 = i16::MIN;
 
 pub const fn radius(scale: usize) -> usize {
     HALF_TAPS_Q16[scale].len() - 1
 }
+
+/// What rounds a sum that loses 16 bits. A sum is at most 2³² − 2¹⁶, which leaves room for it.
+pub const HALF: i32 = 1 << 15;
 
 #[derive(Clone, Copy)]
 pub struct Taps {
@@ -42,34 +49,43 @@ impl Taps {
         Self { pairs, shift }
     }
 
-    /// The window of `scale` at its two positions.
-    pub const fn of_moments(scale: usize) -> [Self; 2] {
-        [Self::centred(scale, radius(scale)), Self::centred(scale, radius(scale) + 1)]
+    /// The window of `scale` at its first `N` positions.
+    pub const fn of_moments<const N: usize>(scale: usize) -> [Self; N] {
+        Self::spaced(scale, radius(scale), 1)
     }
 
-    /// The next scale's window, at the first of those positions. After the last scale it is empty.
-    pub const fn of_decimation(scale: usize) -> Self {
-        match scale + 1 {
-            SCALES => Self { pairs: [0; MAX_PAIRS], shift: 0 },
-            next => Self::centred(next, radius(scale)),
+    /// The next scale's window, at every second of those positions. After the last scale it is empty.
+    pub const fn of_decimation<const N: usize>(scale: usize) -> [Self; N] {
+        Self::spaced(scale + 1, radius(scale), 2)
+    }
+
+    const fn spaced<const N: usize>(scale: usize, first: usize, step: usize) -> [Self; N] {
+        let (mut windows, mut index) = ([Self { pairs: [0; MAX_PAIRS], shift: 0 }; N], 0);
+        while index < N && scale < SCALES {
+            windows[index] = Self::centred(scale, first + index * step);
+            index += 1;
         }
+        windows
     }
 }
 
-/// The samples under each of some windows, less 2³¹. Each pair is used up as soon as it is loaded,
-/// which leaves the registers to the taps.
+/// The samples under each of some windows, less 2³¹, plus `start`: 0 or [`HALF`]. Each
+/// pair is used up as soon as it is loaded, which leaves the registers to the taps.
 #[inline(always)]
 pub fn filter<S: Simd, const N: usize>(
     simd: S,
     windows: [Taps; N],
+    start: i32,
     pair_at: impl Fn(usize) -> S::i16s,
-) -> [S::u32s; N] {
-    let mut sums = [S::u32s::splat(simd, 0); N];
+) -> [S::i32s; N] {
+    let mut sums = [S::i32s::splat(simd, start); N];
+    for (sum, window) in sums.iter_mut().zip(&windows) {
+        *sum >>= window.shift;
+    }
     for index in 0..MAX_PAIRS {
         for (sum, window) in sums.iter_mut().zip(&windows) {
             if window.pairs[index] != 0 {
-                let taps: S::i16s = S::u32s::splat(simd, window.pairs[index]).bitcast();
-                *sum += pair_at(index).pairwise_dot_product(taps).cast_unsigned();
+                *sum = add_dot(simd, *sum, pair_at(index), window.pairs[index]);
             }
         }
     }
@@ -77,22 +93,4 @@ pub fn filter<S: Simd, const N: usize>(
         *sum <<= window.shift;
     }
     sums
-}
-
-/// (sum + 2¹⁵) >> 16, from a sum less 2³¹. The sum is at most 2³² − 2¹⁶, so nothing is lost.
-#[inline(always)]
-pub fn round_off_16<S: Simd>(biased: S::u32s) -> S::u32s {
-    (biased + 0x8000_8000) >> 16
-}
-
-/// In each lane, the low half of `first` and then that of `second`.
-#[inline(always)]
-pub fn low_halves<S: Simd>(first: S::u32s, second: S::u32s) -> S::u16s {
-    ((first & 0xffff) | (second << 16)).bitcast()
-}
-
-/// In each lane, the high half of `first` and then that of `second`.
-#[inline(always)]
-pub fn high_halves<S: Simd>(first: S::u32s, second: S::u32s) -> S::u16s {
-    ((first >> 16) | (second & 0xffff_0000)).bitcast()
 }

@@ -1,4 +1,4 @@
-//! The local moments of a tile, two rows at a time.
+//! The local moments of a tile, a few rows at a time.
 //!
 //! Samples are first shifted up to 16 bits. The reference's shifts at lower depths then become
 //! those of 16 bits, with the same results: a sum and its rounding constant both gain the same
@@ -9,35 +9,37 @@
 
 use fearless_simd::prelude::*;
 
-use super::taps::{
-    BIAS, MAX_PAIRS, MAX_RADIUS, Taps, filter, high_halves, low_halves, radius, round_off_16,
-};
+use super::ring::Window;
+use super::taps::{BIAS, HALF, MAX_RADIUS, ROWS, Taps, filter};
+use crate::cpu::dots::{high_halves, low_halves};
 
 /// The columns that a tile scores: a multiple of any vector's lanes.
-pub const TILE_WIDTH: usize = 480;
+pub const TILE_WIDTH: usize = 960;
 /// Those columns with both margins, in whole vectors.
 pub const SPAN: usize = (TILE_WIDTH + 2 * MAX_RADIUS).next_multiple_of(32);
 
-/// One row of each picture, with its margins, shifted up to 16 bits.
-pub type Staged = [[u16; SPAN]; 2];
+type Row = [i16; SPAN];
 
-/// Rows of the quantities that are filtered, each less 2¹⁵.
+/// The quantities that are filtered, each less 2¹⁵.
 #[derive(Clone)]
-#[repr(align(64))]
-struct Limbs<const N: usize> {
-    samples: [[u16; N]; 2],
+#[repr(C, align(64))]
+pub struct Limbs<T> {
+    pub samples: [T; 2],
     /// The halves of reference², distorted² and reference·distorted.
-    high: [[u16; N]; 3],
-    low: [[u16; N]; 3],
+    pub high: [T; 3],
+    pub low: [T; 3],
 }
 
-impl<const N: usize> Limbs<N> {
-    const ZERO: Self = Self { samples: [[0; N]; 2], high: [[0; N]; 3], low: [[0; N]; 3] };
+impl<T: Copy> Limbs<T> {
+    pub fn filled(each: T) -> Self {
+        Self { samples: [each; 2], high: [each; 3], low: [each; 3] }
+    }
 }
 
-/// Two rows, paired by column. The odd length keeps a ring's rows in different cache sets.
-type RowPair = Limbs<PAIRED>;
-const PAIRED: usize = 2 * SPAN + 32;
+/// Whether samples have more than 8 bits.
+pub const fn is_deep<T>() -> bool {
+    size_of::<T>() > 1
+}
 
 /// σ₁², σ₂² and σ₁₂ of one row in Q16, as vectors of even and of odd columns in turn.
 #[repr(align(64))]
@@ -50,234 +52,142 @@ pub fn position<S: Simd>(x: usize) -> usize {
     x - within + within % 2 * S::u32s::LEN + within / 2
 }
 
+/// The rows in hand, filtered down their columns.
+#[repr(C)]
 pub struct Tile {
-    ring: Vec<RowPair>,
-    /// The row pairs taken so far.
-    taken: usize,
-    /// Two rows, filtered down their columns.
-    filtered: Vec<Limbs<SPAN>>,
-    /// The first of them, under the next scale's window.
-    smoothed: Box<Staged>,
+    filtered: [Limbs<Row>; ROWS],
+    /// Both pictures in every second row, under the next scale's window.
+    smoothed: [[Row; 2]; ROWS / 2],
 }
 
 impl Tile {
     pub fn new() -> Self {
         Self {
-            ring: vec![Limbs::ZERO; MAX_PAIRS],
-            taken: 0,
-            filtered: vec![Limbs::ZERO; 2],
-            smoothed: Box::new([[0; SPAN]; 2]),
+            filtered: std::array::from_fn(|_| Limbs::filled([0; SPAN])),
+            smoothed: [[[0; SPAN]; 2]; ROWS / 2],
         }
     }
 
-    /// Takes the next two rows, of `span` columns. `deep` says that they have more than 8 bits.
+    /// Filters the samples of the columns from `x` on, for the means and for the next scale.
     #[inline(always)]
-    pub fn take<S: Simd, const SCALE: usize>(
-        &mut self,
-        simd: S,
-        rows: &[Staged; 2],
-        span: usize,
-        deep: bool,
-    ) {
-        let lanes = S::u16s::LEN;
-        let slot = &mut self.ring[self.taken % (radius(SCALE) + 1)];
-        self.taken += 1;
-        let span = span.next_multiple_of(lanes).min(SPAN);
-        for (picture, paired) in slot.samples.iter_mut().enumerate() {
-            for x in (0..span).step_by(lanes) {
-                let upper = load::<S>(simd, &rows[0][picture], x).bitcast();
-                let lower = load::<S>(simd, &rows[1][picture], x).bitcast();
-                store::<S>(low_halves::<S>(upper, lower) ^ BIAS, paired, 2 * x);
-                store::<S>(high_halves::<S>(upper, lower) ^ BIAS, paired, 2 * x + lanes);
+    pub fn filter_samples<S: Simd, const SCALE: usize>(&mut self, simd: S, x: usize, window: &Window<'_>) {
+        let taps = const { Taps::of_moments::<ROWS>(SCALE) };
+        let halving = const { Taps::of_decimation::<{ ROWS / 2 }>(SCALE) };
+        for (picture, limb) in window.limbs.samples.iter().enumerate() {
+            let [even, odd] = window.filter(simd, taps, HALF, limb);
+            for (row, (&even, &odd)) in self.filtered.iter_mut().zip(even.iter().zip(&odd)) {
+                store::<S>(high_halves::<S>(even, odd), &mut row.samples[picture], x);
             }
-        }
-        for at in 0..2 * span {
-            let (a, b) = (slot.samples[0][at] ^ BIAS, slot.samples[1][at] ^ BIAS);
-            slot.high[0][at] = high_limb(a, a);
-            slot.high[1][at] = high_limb(b, b);
-            slot.high[2][at] = high_limb(a, b);
-            if deep {
-                slot.low[0][at] = a.wrapping_mul(a) ^ BIAS;
-                slot.low[1][at] = b.wrapping_mul(b) ^ BIAS;
-                slot.low[2][at] = a.wrapping_mul(b) ^ BIAS;
+            let [even, odd] = window.filter(simd, halving, HALF, limb);
+            for (row, (&even, &odd)) in self.smoothed.iter_mut().zip(even.iter().zip(&odd)) {
+                store::<S>(high_halves::<S>(even, odd), &mut row[picture], x);
             }
         }
     }
 
-    /// The ring from its oldest pair of rows.
+    /// Filters the products of the columns from `x` on.
     #[inline(always)]
-    fn window<const SCALE: usize>(ring: &[RowPair], taken: usize) -> [&RowPair; MAX_PAIRS] {
-        let mut window = [&ring[0]; MAX_PAIRS];
-        for (age, pair) in window.iter_mut().enumerate() {
-            *pair = &ring[(taken + age) % (radius(SCALE) + 1)];
-        }
-        window
-    }
-
-    /// Filters the samples down the columns, for the means and for the next scale.
-    #[inline(always)]
-    pub fn filter_samples<S: Simd, const SCALE: usize>(&mut self, simd: S, span: usize) {
-        let [first, second] = const { Taps::of_moments(SCALE) };
-        let (lanes, taps) = (S::u16s::LEN, [first, second, const { Taps::of_decimation(SCALE) }]);
-        let window = Self::window::<SCALE>(&self.ring, self.taken);
-        let [upper, lower] = &mut self.filtered[..] else { unreachable!() };
-        for picture in 0..2 {
-            let rows = window.map(|pair| &pair.samples[picture]);
-            for x in (0..span.min(SPAN)).step_by(lanes) {
-                let even = down(simd, taps, &rows, 2 * x);
-                let odd = down(simd, taps, &rows, 2 * x + lanes);
-                store::<S>(rounded_samples::<S>(even[0], odd[0]), &mut upper.samples[picture], x);
-                store::<S>(rounded_samples::<S>(even[1], odd[1]), &mut lower.samples[picture], x);
-                store::<S>(rounded_samples::<S>(even[2], odd[2]), &mut self.smoothed[picture], x);
-            }
-        }
-    }
-
-    /// Filters the products down the columns.
-    #[inline(always)]
-    pub fn filter_products<S: Simd, const SCALE: usize>(
-        &mut self,
-        simd: S,
-        span: usize,
-        deep: bool,
-    ) {
-        let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments(SCALE) });
-        let window = Self::window::<SCALE>(&self.ring, self.taken);
-        let filtered = &mut self.filtered[..2];
+    pub fn filter_products<S: Simd, T, const SCALE: usize>(&mut self, simd: S, x: usize, window: &Window<'_>) {
+        let taps = const { Taps::of_moments::<ROWS>(SCALE) };
+        let start = if is_deep::<T>() { HALF } else { 0 };
         for product in 0..3 {
-            let high = window.map(|pair| &pair.high[product]);
-            let low = window.map(|pair| &pair.low[product]);
-            for x in (0..span.min(SPAN)).step_by(lanes) {
-                let mut even = down(simd, taps, &high, 2 * x);
-                let mut odd = down(simd, taps, &high, 2 * x + lanes);
-                if deep {
-                    even = add_low_limbs::<S>(even, down(simd, taps, &low, 2 * x));
-                    odd = add_low_limbs::<S>(odd, down(simd, taps, &low, 2 * x + lanes));
-                }
-                for (row, (&even, &odd)) in filtered.iter_mut().zip(even.iter().zip(&odd)) {
-                    // The sum is less 2³¹, so its high half is already less 2¹⁵.
-                    store::<S>(high_halves::<S>(even, odd), &mut row.high[product], x);
-                    store::<S>(low_halves::<S>(even, odd) ^ BIAS, &mut row.low[product], x);
-                }
+            let [mut even, mut odd] = window.filter(simd, taps, start, &window.limbs.high[product]);
+            if is_deep::<T>() {
+                let low = window.filter(simd, taps, HALF, &window.limbs.low[product]);
+                (even, odd) = (add_low_limbs::<S, _>(even, low[0]), add_low_limbs::<S, _>(odd, low[1]));
+            }
+            for (row, (&even, &odd)) in self.filtered.iter_mut().zip(even.iter().zip(&odd)) {
+                // The sum is less 2³¹, so its high half is already less 2¹⁵.
+                store::<S>(high_halves::<S>(even, odd), &mut row.high[product], x);
+                store::<S>(low_halves::<S>(even, odd) ^ BIAS, &mut row.low[product], x);
             }
         }
     }
 
-    /// Filters row 0 or 1 along its length, and takes the means' products from the products' means.
+    /// Filters a row along its length, and takes the means' products from the products' means.
     #[inline(always)]
-    pub fn variances<S: Simd, const SCALE: usize>(
-        &self,
-        simd: S,
-        row: usize,
-        width: usize,
-        out: &mut Variances,
-    ) {
-        let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments(SCALE) });
+    pub fn variances<S: Simd, const SCALE: usize>(&self, simd: S, row: usize, width: usize, out: &mut Variances) {
+        let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments::<2>(SCALE) });
         let (row, width) = (&self.filtered[row], width.min(TILE_WIDTH));
         for x in (0..width).step_by(lanes) {
-            let reference = along(simd, taps, &row.samples[0], x);
-            let distorted = along(simd, taps, &row.samples[1], x);
+            let reference = along(simd, taps, 0, &row.samples[0], x);
+            let distorted = along(simd, taps, 0, &row.samples[1], x);
             for parity in 0..2 {
-                let (a, b) = (reference[parity] ^ (1 << 31), distorted[parity] ^ (1 << 31));
+                let (a, b) = (reference[parity] ^ i32::MIN, distorted[parity] ^ i32::MIN);
                 let products = [high_word::<S>(a, a), high_word::<S>(b, b), high_word::<S>(a, b)];
                 for (out, product) in out.0.iter_mut().zip(&products) {
-                    let at = x + parity * lanes / 2;
-                    product.cast_signed().store_slice(&mut out[at..][..lanes / 2]);
+                    product.store_slice(&mut out[x + parity * lanes / 2..][..lanes / 2]);
                 }
             }
         }
         for (product, out) in out.0.iter_mut().enumerate() {
             for x in (0..width).step_by(lanes) {
-                let high = along(simd, taps, &row.high[product], x);
-                let sums = add_low_limbs::<S>(high, along(simd, taps, &row.low[product], x));
+                let high = along(simd, taps, HALF, &row.high[product], x);
+                let sums = add_low_limbs::<S, _>(high, along(simd, taps, HALF, &row.low[product], x));
                 for (out, &sum) in out[x..][..lanes].chunks_exact_mut(lanes / 2).zip(&sums) {
-                    ((sum ^ (1 << 31)).cast_signed() - S::i32s::from_slice(simd, out))
-                        .store_slice(out);
+                    (sum - S::i32s::from_slice(simd, out)).store_slice(out);
                 }
             }
         }
     }
 
-    /// The next scale's samples of one picture, from the even columns of row 0.
+    /// The next scale's samples of one picture, from the even columns of row 2·`pair`.
     #[inline(always)]
-    pub fn decimate<S: Simd, const SCALE: usize>(&self, simd: S, picture: usize, out: &mut [u16]) {
-        let (lanes, taps) = (S::u32s::LEN, const { [Taps::of_decimation(SCALE)] });
-        let mut wide = [0; TILE_WIDTH / 2];
-        for at in (0..out.len().min(TILE_WIDTH / 2)).step_by(lanes) {
-            let [sum] = along(simd, taps, &self.smoothed[picture], 2 * at);
-            round_off_16::<S>(sum).store_slice(&mut wide[at..][..lanes]);
+    pub fn decimate<S: Simd, const SCALE: usize>(&self, simd: S, pair: usize, picture: usize, out: &mut [u16]) {
+        let (lanes, taps) = (S::u32s::LEN, const { Taps::of_decimation(SCALE) });
+        let row = &self.smoothed[pair][picture];
+        let whole = out.len().min(TILE_WIDTH / 2) / lanes * lanes;
+        for at in (0..whole).step_by(lanes) {
+            let samples = halved(simd, taps, row, at);
+            out[at..][..lanes].copy_from_slice(&samples.as_slice()[..lanes]);
         }
-        for (out, &sample) in out.iter_mut().zip(&wide) {
-            *out = sample as u16;
+        if let rest @ [_, ..] = &mut out[whole..] {
+            rest.copy_from_slice(&halved(simd, taps, row, whole).as_slice()[..rest.len()]);
         }
     }
 }
 
+/// The next scale's samples from `at` on, in the first half of the lanes.
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &[u16], at: usize) -> S::u16s {
-    S::u16s::from_slice(simd, &row[at..at + S::u16s::LEN])
+fn halved<S: Simd>(simd: S, taps: [Taps; 1], row: &Row, at: usize) -> S::u16s {
+    let sums = along(simd, taps, HALF, row, 2 * at)[0].bitcast::<S::i16s>();
+    (sums.unzip_high(sums) ^ BIAS).cast_unsigned()
 }
 
 #[inline(always)]
-fn store<S: Simd>(vector: S::u16s, row: &mut [u16], at: usize) {
-    vector.store_slice(&mut row[at..at + S::u16s::LEN]);
-}
-
-/// Filters some columns of a ring.
-#[inline(always)]
-fn down<S: Simd, const N: usize>(
-    simd: S,
-    windows: [Taps; N],
-    rows: &[&[u16; PAIRED]; MAX_PAIRS],
-    at: usize,
-) -> [S::u32s; N] {
-    filter(
-        simd,
-        windows,
-        #[inline(always)]
-        |index| load(simd, rows[index], at).cast_signed(),
-    )
+fn store<S: Simd>(vector: S::i16s, row: &mut Row, at: usize) {
+    vector.store_slice(&mut row[at..at + S::i16s::LEN]);
 }
 
 /// Filters a row.
 #[inline(always)]
-fn along<S: Simd, const N: usize>(
-    simd: S,
-    windows: [Taps; N],
-    row: &[u16; SPAN],
-    at: usize,
-) -> [S::u32s; N] {
-    let row = &row[at..at + 2 * MAX_RADIUS + S::u16s::LEN];
+fn along<S: Simd, const N: usize>(simd: S, windows: [Taps; N], start: i32, row: &Row, at: usize) -> [S::i32s; N] {
+    let row = &row[at..at + 2 * MAX_RADIUS + S::i16s::LEN];
     filter(
         simd,
         windows,
+        start,
         #[inline(always)]
-        |index| load(simd, row, 2 * index).cast_signed(),
+        |index| S::i16s::from_slice(simd, &row[2 * index..][..S::i16s::LEN]),
     )
 }
 
+/// Both sums started from [`HALF`]. That of the high limbs makes up for the low limbs' bias.
 #[inline(always)]
-fn add_low_limbs<S: Simd>(high: [S::u32s; 2], low: [S::u32s; 2]) -> [S::u32s; 2] {
-    [high[0] + round_off_16::<S>(low[0]), high[1] + round_off_16::<S>(low[1])]
+fn add_low_limbs<S: Simd, const N: usize>(mut high: [S::i32s; N], low: [S::i32s; N]) -> [S::i32s; N] {
+    for (high, &low) in high.iter_mut().zip(&low) {
+        *high += low >> 16;
+    }
+    high
 }
 
+/// (a·b + 2³¹) >> 32 of unsigned lanes, less 2³¹.
 #[inline(always)]
-fn high_limb(a: u16, b: u16) -> u16 {
-    ((u32::from(a) * u32::from(b)) >> 16) as u16 ^ BIAS
-}
-
-/// (sum + 2¹⁵) >> 16 in column order. Sums less 2³¹ give samples less 2¹⁵.
-#[inline(always)]
-fn rounded_samples<S: Simd>(even: S::u32s, odd: S::u32s) -> S::u16s {
-    high_halves::<S>(even + (1 << 15), odd + (1 << 15))
-}
-
-/// (a·b + 2³¹) >> 32.
-#[inline(always)]
-fn high_word<S: Simd>(a: S::u32s, b: S::u32s) -> S::u32s {
+fn high_word<S: Simd>(a: S::i32s, b: S::i32s) -> S::i32s {
     const LOW: u64 = 0xffff_ffff;
+    const ADDED: u64 = 1 << 63 | 1 << 31;
     let (a, b): (S::u64s, S::u64s) = (a.bitcast(), b.bitcast());
-    let even = (a & LOW) * (b & LOW) + (1 << 31);
-    let odd = (a >> 32) * (b >> 32) + (1 << 31);
+    let even = (a & LOW) * (b & LOW) + ADDED;
+    let odd = (a >> 32) * (b >> 32) + ADDED;
     ((even >> 32) | (odd & !LOW)).bitcast()
 }
