@@ -30,7 +30,6 @@ fearless_simd::kernel!(
 );
 
 /// Two taps, as [`add_dot`] takes them.
-#[allow(dead_code)]
 pub const fn tap_pair(first: i16, second: i16) -> u32 {
     first as u16 as u32 | (second as u32) << 16
 }

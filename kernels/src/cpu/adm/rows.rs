@@ -104,4 +104,14 @@ impl<T: Copy + Default> Rows<T> {
         }
         rows
     }
+
+    /// The same `cells` of the first `N` rows. Their one length spares the checks of an index.
+    #[inline(always)]
+    pub fn parts_mut<const N: usize>(&mut self, cells: &Range<usize>) -> [&mut [T]; N] {
+        let mut rows = self.several_mut::<N>(0);
+        for row in &mut rows {
+            *row = &mut std::mem::take(row)[cells.start..][..cells.len()];
+        }
+        rows
+    }
 }

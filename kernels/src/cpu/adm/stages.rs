@@ -6,16 +6,17 @@ use twinproof::Sample;
 use twinproof::trace::Trace;
 
 use super::rows::Rows;
-use crate::host::adm::{Norms, Sums};
+use crate::host::adm::{AIM, NUM, Norms, Sums};
 
 /// The first of three detail bands in a row of signals.
 pub const REFERENCE: usize = 0;
 pub const RESTORED: usize = 3;
 pub const ADDITIVE: usize = 6;
 pub const DISTORTED: usize = 9;
-/// Whether the two pictures' details point the same way, as a lane mask.
-pub const ALIGNED: usize = 12;
-pub const SIGNAL_ROWS: usize = 13;
+pub const SIGNAL_ROWS: usize = 12;
+
+/// Each part that is masked, and the signal that masks it.
+pub const MASKED_PARTS: [(usize, usize); 2] = [(NUM, ADDITIVE), (AIM, RESTORED)];
 
 /// One row of weighted signals, as the masking stage reads it.
 pub struct Weighted<T> {
@@ -67,32 +68,24 @@ pub trait Stages: Send + Sync + 'static {
         bands: [&mut [Self::Value]; 4],
     );
 
-    /// Splits the distorted signal into the restored and the additive one.
-    fn decouple(&self, signals: &mut Rows<Self::Value>, columns: &Range<usize>);
-
+    /// Splits the distorted signal into the restored and the additive one, and weighs them.
+    /// It leaves the restored one in `signals`.
     fn weigh(
         &self,
-        signals: &Rows<Self::Value>,
+        signals: &mut Rows<Self::Value>,
         columns: &Range<usize>,
         weighted: &mut Weighted<Self::Value>,
     );
 
-    /// The threshold that `signal` sets for the middle one of three rows.
-    fn threshold(
-        &self,
-        rows: [&Weighted<Self::Value>; 3],
-        signal: usize,
-        columns: &Range<usize>,
-        threshold: &mut [Self::Value],
-    );
-
-    /// The sums over exactly `columns`, given a threshold for each part. Both inputs are zero for a
-    /// vector's width after the last column, and the magnitudes may be overwritten.
+    /// The sums over exactly `columns` of the middle one of three rows, which are at `slots` of
+    /// `ring`. Its magnitudes may be overwritten. A trace needs each part's row of `thresholds`.
     fn pool(
         &self,
-        magnitudes: &mut Rows<Self::Value>,
-        thresholds: &Rows<Self::Value>,
+        ring: &mut [Weighted<Self::Value>; 3],
+        slots: [usize; 3],
         columns: &Range<usize>,
+        thresholds: &mut Rows<Self::Value>,
+        is_traced: bool,
     ) -> Sums<Self::Sum>;
 
     fn close(&self, rows: &[Sums<Self::Sum>], trace: Option<&mut Trace>) -> Norms;

@@ -7,7 +7,7 @@ use twinproof::{Frame, Sample};
 
 use super::capture::Capture;
 use super::rows::{MARGIN, Rows, cells};
-use super::stages::{ADDITIVE, DISTORTED, REFERENCE, RESTORED, SIGNAL_ROWS, Stages, Weighted};
+use super::stages::{DISTORTED, REFERENCE, RESTORED, SIGNAL_ROWS, Stages, Weighted};
 use super::wavelet::PHASE_ROWS;
 use crate::host::adm::{AIM, Extent, NUM, Sums, mirror};
 
@@ -132,8 +132,7 @@ impl<A: Stages> Pass<'_, A> {
         let width = self.extent.width;
         let columns = with_neighbours(&self.extent.columns, width);
         let weighted = &mut scratch.ring[y % 3];
-        self.stages.decouple(&mut scratch.signals, &columns);
-        self.stages.weigh(&scratch.signals, &columns, weighted);
+        self.stages.weigh(&mut scratch.signals, &columns, weighted);
         for row in 0..Weighted::<A::Value>::MASK_ROWS {
             let row = weighted.masks.row_mut(row);
             for outside in [-1, width as isize] {
@@ -146,18 +145,10 @@ impl<A: Stages> Pass<'_, A> {
     fn pool(&self, scratch: &mut Scratch<A::Value>, y: usize) -> Sums<A::Sum> {
         let Scratch { ring, thresholds, .. } = scratch;
         let columns = &self.extent.columns;
-        let rows = [-1, 0, 1].map(|dy| &ring[mirror(y as isize + dy, self.extent.height) % 3]);
-        for (part, masker) in [(NUM, ADDITIVE), (AIM, RESTORED)] {
-            self.stages.threshold(rows, masker, columns, thresholds.row_mut(part));
-        }
+        let slots = [-1, 0, 1].map(|dy| mirror(y as isize + dy, self.extent.height) % 3);
+        let sums = self.stages.pool(ring, slots, columns, thresholds, self.capture.is_some());
         self.observe(|capture| capture.thresholds(y, [NUM, AIM].map(|part| thresholds.row(part))));
-
-        let magnitudes = &mut ring[y % 3].magnitudes;
-        for row in magnitudes.several_mut::<9>(0).into_iter().chain(thresholds.several_mut::<3>(0))
-        {
-            row[cells(columns).end..][..MARGIN].fill(Default::default());
-        }
-        self.stages.pool(magnitudes, thresholds, columns)
+        sums
     }
 
     fn observe(&self, record: impl FnOnce(&mut Capture<A::Value>)) {

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::rows::{MARGIN, Rows, covering_cells, load, offsets, shifted, store, vectors};
 use crate::cpu::level::{Isa, vectorized};
+use crate::cpu::prefetch::prefetch;
 use crate::host::adm::mirror;
 
 /// The pair of 4-tap filters.
@@ -66,6 +67,10 @@ fn filter_columns<S: Simd, F: Filter, T: Copy + Default>(
     for cell in vectors(simd, pairs) {
         let x = 2 * (cell - MARGIN);
         let end = x + 2 * lanes;
+        prefetch_next_rows(rows, x);
+        if size_of::<T>() == 4 {
+            prefetch_next_rows(rows, x + lanes);
+        }
         let block = if end <= width {
             [&a[x..end], &b[x..end], &c[x..end], &d[x..end]]
         } else {
@@ -83,9 +88,17 @@ fn filter_columns<S: Simd, F: Filter, T: Copy + Default>(
     }
 }
 
+/// Asks for column `x` of the two rows that the next output row adds to these.
+#[inline(always)]
+pub fn prefetch_next_rows<T>([.., third, last]: [&[T]; 4], x: usize) {
+    let stride = last.as_ptr().addr().wrapping_sub(third.as_ptr().addr()) / size_of::<T>();
+    prefetch(last.as_ptr(), stride.wrapping_add(x));
+    prefetch(last.as_ptr(), stride.wrapping_mul(2).wrapping_add(x));
+}
+
 /// A frame's rows have no margin, so their last, partial vector is copied.
 #[cold]
-fn pad<T: Copy>(rows: [&[T]; 4], from: usize, padded: &mut [[T; 2 * MARGIN]; 4]) {
+pub fn pad<T: Copy>(rows: [&[T]; 4], from: usize, padded: &mut [[T; 2 * MARGIN]; 4]) {
     for (row, padded) in rows.iter().zip(padded) {
         padded[..row.len() - from].copy_from_slice(&row[from..]);
     }

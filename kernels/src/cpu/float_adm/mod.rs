@@ -14,8 +14,8 @@ use twinproof::{Format, Sample, Spec};
 
 use super::Cpu;
 use super::adm::pyramid::Pyramid;
-use super::adm::rows::Rows;
-use super::adm::stages::{Stages, Weighted};
+use super::adm::rows::{MARGIN, Rows, cells};
+use super::adm::stages::{MASKED_PARTS, Stages, Weighted};
 use super::adm::wavelet::{Filter, horizontal, vertical};
 use super::kernel::Kernel;
 use super::level::{Isa, vectorized};
@@ -91,34 +91,31 @@ impl Stages for Binary32 {
         horizontal(self.isa, Daubechies, phases, columns, bands);
     }
 
-    fn decouple(&self, signals: &mut Rows<f32>, columns: &Range<usize>) {
-        vectorized!(self.isa, simd => decouple::split(simd, signals, self.plan.gain_limit, columns));
-    }
-
-    fn weigh(&self, signals: &Rows<f32>, columns: &Range<usize>, weighted: &mut Weighted<f32>) {
-        let weights = self.plan.weights;
+    fn weigh(&self, signals: &mut Rows<f32>, columns: &Range<usize>, weighted: &mut Weighted<f32>) {
+        let ScalePlan { gain_limit, weights, .. } = self.plan;
+        vectorized!(self.isa, simd => decouple::split(simd, signals, gain_limit, columns));
         vectorized!(self.isa, simd => masking::weigh(simd, weights, signals, columns, weighted));
-    }
-
-    fn threshold(
-        &self,
-        rows: [&Weighted<f32>; 3],
-        signal: usize,
-        columns: &Range<usize>,
-        threshold: &mut [f32],
-    ) {
-        if self.plan.with_masking {
-            vectorized!(self.isa, simd => masking::threshold(simd, rows, signal, columns, threshold));
-        }
     }
 
     fn pool(
         &self,
-        magnitudes: &mut Rows<f32>,
-        thresholds: &Rows<f32>,
+        ring: &mut [Weighted<f32>; 3],
+        slots: [usize; 3],
         columns: &Range<usize>,
+        thresholds: &mut Rows<f32>,
+        _: bool,
     ) -> Sums<f32> {
-        let power = self.plan.power;
+        let rows = slots.map(|slot| &ring[slot]);
+        for (part, masker) in MASKED_PARTS.into_iter().filter(|_| self.plan.with_masking) {
+            let threshold = thresholds.row_mut(part);
+            vectorized!(self.isa, simd => masking::threshold(simd, rows, masker, columns, threshold));
+        }
+        // The sums run on for up to a vector after the last column.
+        let (magnitudes, power) = (&mut ring[slots[1]].magnitudes, self.plan.power);
+        for row in magnitudes.several_mut::<9>(0).into_iter().chain(thresholds.several_mut::<3>(0))
+        {
+            row[cells(columns).end..][..MARGIN].fill(0.0);
+        }
         vectorized!(self.isa, simd => masking::pool(simd, power, magnitudes, thresholds, columns))
     }
 

@@ -8,10 +8,11 @@
 
 use std::ops::{Add, Mul, Shr};
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16};
 
 use super::window::{BLOCK, TAPS};
+use crate::cpu::dots::add_dot;
 use crate::host::motion::TAPS_Q16;
 
 /// The even columns of a block, and the odd ones.
@@ -35,20 +36,21 @@ impl Difference for i16 {
     /// The taps fit 15 bits, and the sum is at most 2¹⁶·2¹².
     #[inline(always)]
     fn vertical<S: Simd>(simd: S, rows: [&[i16; BLOCK]; TAPS], depth: u32) -> Halves<S> {
-        let groups = [
-            i16x32::load_array_ref(simd, rows[0]) + i16x32::load_array_ref(simd, rows[4]),
-            i16x32::load_array_ref(simd, rows[1]) + i16x32::load_array_ref(simd, rows[3]),
-            i16x32::load_array_ref(simd, rows[2]),
-        ];
-        let mut halves = [i32x16::splat(simd, 1 << (depth - 1)); 2];
-        for (parity, sum) in halves.iter_mut().enumerate() {
-            for (group, tap) in groups.into_iter().zip(TAPS_Q16) {
-                // The pair (tap, 0) picks the even column, and (0, tap) the odd one.
-                let pair: i16x32<S> =
-                    i32x16::splat(simd, i32::from(tap) << (16 * parity)).bitcast();
-                *sum += group.pairwise_dot_product(pair);
+        let (lanes, mut halves) = (S::i16s::LEN, [i32x16::splat(simd, 0); 2]);
+        for x in (0..BLOCK).step_by(lanes) {
+            let mut lines = [S::i16s::splat(simd, 0); TAPS];
+            for (line, row) in lines.iter_mut().zip(&rows) {
+                *line = S::i16s::from_slice(simd, &row[x..][..lanes]);
             }
-            *sum >>= depth;
+            let groups = [lines[0] + lines[4], lines[1] + lines[3], lines[2]];
+            for (parity, half) in halves.iter_mut().enumerate() {
+                let mut sum = S::i32s::splat(simd, 1 << (depth - 1));
+                for (&group, &tap) in groups.iter().zip(&TAPS_Q16) {
+                    // The pair (tap, 0) picks the even column, and (0, tap) the odd one.
+                    sum = add_dot(simd, sum, group, u32::from(tap) << (16 * parity));
+                }
+                (sum >> depth).store_slice(&mut half.as_mut_slice()[x / 2..][..lanes / 2]);
+            }
         }
         halves
     }

@@ -52,7 +52,8 @@ impl Information {
         let [mut flat_low, mut flat_high, mut textured] = [zero; 3];
         let mut stored = 0;
         for at in (0..padded).step_by(lanes) {
-            let variances = [&row.0[0][at..][..lanes], &row.0[1][at..][..lanes], &row.0[2][at..][..lanes]];
+            let variances =
+                [&row.0[0][at..][..lanes], &row.0[1][at..][..lanes], &row.0[2][at..][..lanes]];
             let sigma1_sq = S::i32s::from_slice(simd, variances[0]);
             let sigma2_sq = S::i32s::from_slice(simd, variances[1]);
             let is_textured = sigma1_sq.simd_gt(NOISE_Q16 - 1);
@@ -71,7 +72,8 @@ impl Information {
             let second = self.numerator_arguments(simd, variances, lanes / 2);
             let lower = real_keys::<S>(first[1], second[1]);
             let least = sigma2_sq.min(S::i32s::from_slice(simd, variances[2]));
-            let upper = (is_textured & least.simd_gt(zero)).select(real_keys::<S>(first[0], second[0]), lower);
+            let upper = (is_textured & least.simd_gt(zero))
+                .select(real_keys::<S>(first[0], second[0]), lower);
             for (keys, vector) in keys.iter_mut().zip([den, upper, lower]) {
                 vector.store_slice(&mut keys[stored..][..lanes]);
             }

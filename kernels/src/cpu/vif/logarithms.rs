@@ -27,7 +27,9 @@ const STEP: u32 = 1 << SHIFT;
 const ORIGIN: f32 = 2048.0;
 
 /// 2¹¹·(log₂(1.5 + t) − 0.5 − t) for |t| ≤ 0.5, by Chebyshev interpolation.
-const EXCESS_Q11: [f32; DEGREE + 1] = [174.0032, -78.24182, -656.5857, 291.8931, -145.9544, 76.73137, -42.577988, 30.25013, -17.747353];
+const EXCESS_Q11: [f32; DEGREE + 1] = [
+    174.0032, -78.24182, -656.5857, 291.8931, -145.9544, 76.73137, -42.577988, 30.25013, -17.747353,
+];
 const DEGREE: usize = 8;
 /// The table rounds to nearest, after `log2f` has rounded to Q20.
 const ROUNDING_Q11: f32 = 0.5 + 1.0 / 1024.0;
@@ -114,12 +116,15 @@ impl Logarithms {
             }
             let (mut doubtful, mut stored) = (0, [0; WIDEST_GROUP]);
             for (vector, &sum) in sums.iter().enumerate() {
-                doubtful |= (sum & (STEP - 1)).simd_lt(2 * self.doubt).to_bitmask() << (vector * lanes);
+                doubtful |=
+                    (sum & (STEP - 1)).simd_lt(2 * self.doubt).to_bitmask() << (vector * lanes);
                 sum.store_slice(&mut stored[vector * lanes..][..lanes]);
             }
             while doubtful != 0 {
                 let at = doubtful.trailing_zeros() as usize;
-                correction = correction.wrapping_add(self.look_up(keys[at])).wrapping_sub(stored[at] >> SHIFT);
+                correction = correction
+                    .wrapping_add(self.look_up(keys[at]))
+                    .wrapping_sub(stored[at] >> SHIFT);
                 doubtful &= doubtful - 1;
             }
         }
@@ -163,7 +168,8 @@ mod tests {
                 for (fraction, &entry) in table.iter().enumerate() {
                     let shift = 2 + fraction as u32 % 14;
                     let all_ones_below = (((LOG_ENTRIES + fraction + 1) << shift) - 1) as i32;
-                    let found = vectorized!(isa, simd => log_q11(simd, &logarithms, all_ones_below));
+                    let found =
+                        vectorized!(isa, simd => log_q11(simd, &logarithms, all_ones_below));
                     assert_eq!(found - constant, u32::from(entry) + (shift << 11), "{fraction}");
                 }
             }

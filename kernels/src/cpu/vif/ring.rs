@@ -118,7 +118,12 @@ impl Window<'_> {
 
 /// The even and the odd columns of two rows, paired and shifted up to 16 bits.
 #[inline(always)]
-fn paired<S: Simd, T: Sample>(simd: S, rows: [&[T]; 2], source: &Source, depth: u32) -> [S::i16s; 2] {
+fn paired<S: Simd, T: Sample>(
+    simd: S,
+    rows: [&[T]; 2],
+    source: &Source,
+    depth: u32,
+) -> [S::i16s; 2] {
     let shift = if is_deep::<T>() { 16 - depth } else { 8 };
     let upper = (source.read(simd, rows[0]) << shift).bitcast();
     let lower = (source.read(simd, rows[1]) << shift).bitcast();

@@ -86,11 +86,18 @@ impl Pass<'_> {
             });
             for first in (0..strip.rows.len()).step_by(ROWS) {
                 let y = strip.rows.start + first + 2 * margin;
-                self.filter_down::<T, SCALE>(own, &std::array::from_fn(|index| pair(y + 2 * index)), depth);
+                self.filter_down::<T, SCALE>(
+                    own,
+                    &std::array::from_fn(|index| pair(y + 2 * index)),
+                    depth,
+                );
                 self.decimate::<SCALE>(&own.tile, &mut strip, first, &columns, width);
                 let Some(information) = self.information else { continue };
                 for row in first..strip.rows.len().min(first + ROWS) {
-                    let recorded = strip.variances.as_mut().map(|all| &mut all[row * width..][columns.clone()]);
+                    let recorded = strip
+                        .variances
+                        .as_mut()
+                        .map(|all| &mut all[row * width..][columns.clone()]);
                     self.add_row::<SCALE>(information, own, row - first, columns.len(), recorded);
                 }
             }
@@ -139,7 +146,8 @@ impl Pass<'_> {
         recorded: Option<&mut [[i32; 3]]>,
     ) {
         vectorized!(self.isa, simd => tile.variances::<_, SCALE>(simd, row, width, variances));
-        *sums = sums.plus(vectorized!(self.isa, simd => information.of_row(simd, variances, width, keys)));
+        *sums = sums
+            .plus(vectorized!(self.isa, simd => information.of_row(simd, variances, width, keys)));
         if let Some(recorded) = recorded {
             vectorized!(self.isa, simd => record(simd, variances, recorded));
         }

@@ -70,7 +70,12 @@ impl Tile {
 
     /// Filters the samples of the columns from `x` on, for the means and for the next scale.
     #[inline(always)]
-    pub fn filter_samples<S: Simd, const SCALE: usize>(&mut self, simd: S, x: usize, window: &Window<'_>) {
+    pub fn filter_samples<S: Simd, const SCALE: usize>(
+        &mut self,
+        simd: S,
+        x: usize,
+        window: &Window<'_>,
+    ) {
         let taps = const { Taps::of_moments::<ROWS>(SCALE) };
         let halving = const { Taps::of_decimation::<{ ROWS / 2 }>(SCALE) };
         for (picture, limb) in window.limbs.samples.iter().enumerate() {
@@ -87,14 +92,20 @@ impl Tile {
 
     /// Filters the products of the columns from `x` on.
     #[inline(always)]
-    pub fn filter_products<S: Simd, T, const SCALE: usize>(&mut self, simd: S, x: usize, window: &Window<'_>) {
+    pub fn filter_products<S: Simd, T, const SCALE: usize>(
+        &mut self,
+        simd: S,
+        x: usize,
+        window: &Window<'_>,
+    ) {
         let taps = const { Taps::of_moments::<ROWS>(SCALE) };
         let start = if is_deep::<T>() { HALF } else { 0 };
         for product in 0..3 {
             let [mut even, mut odd] = window.filter(simd, taps, start, &window.limbs.high[product]);
             if is_deep::<T>() {
                 let low = window.filter(simd, taps, HALF, &window.limbs.low[product]);
-                (even, odd) = (add_low_limbs::<S, _>(even, low[0]), add_low_limbs::<S, _>(odd, low[1]));
+                (even, odd) =
+                    (add_low_limbs::<S, _>(even, low[0]), add_low_limbs::<S, _>(odd, low[1]));
             }
             for (row, (&even, &odd)) in self.filtered.iter_mut().zip(even.iter().zip(&odd)) {
                 // The sum is less 2³¹, so its high half is already less 2¹⁵.
@@ -106,7 +117,13 @@ impl Tile {
 
     /// Filters a row along its length, and takes the means' products from the products' means.
     #[inline(always)]
-    pub fn variances<S: Simd, const SCALE: usize>(&self, simd: S, row: usize, width: usize, out: &mut Variances) {
+    pub fn variances<S: Simd, const SCALE: usize>(
+        &self,
+        simd: S,
+        row: usize,
+        width: usize,
+        out: &mut Variances,
+    ) {
         let (lanes, taps) = (S::u16s::LEN, const { Taps::of_moments::<2>(SCALE) });
         let (row, width) = (&self.filtered[row], width.min(TILE_WIDTH));
         for x in (0..width).step_by(lanes) {
@@ -123,7 +140,8 @@ impl Tile {
         for (product, out) in out.0.iter_mut().enumerate() {
             for x in (0..width).step_by(lanes) {
                 let high = along(simd, taps, HALF, &row.high[product], x);
-                let sums = add_low_limbs::<S, _>(high, along(simd, taps, HALF, &row.low[product], x));
+                let sums =
+                    add_low_limbs::<S, _>(high, along(simd, taps, HALF, &row.low[product], x));
                 for (out, &sum) in out[x..][..lanes].chunks_exact_mut(lanes / 2).zip(&sums) {
                     (sum - S::i32s::from_slice(simd, out)).store_slice(out);
                 }
@@ -133,7 +151,13 @@ impl Tile {
 
     /// The next scale's samples of one picture, from the even columns of row 2·`pair`.
     #[inline(always)]
-    pub fn decimate<S: Simd, const SCALE: usize>(&self, simd: S, pair: usize, picture: usize, out: &mut [u16]) {
+    pub fn decimate<S: Simd, const SCALE: usize>(
+        &self,
+        simd: S,
+        pair: usize,
+        picture: usize,
+        out: &mut [u16],
+    ) {
         let (lanes, taps) = (S::u32s::LEN, const { Taps::of_decimation(SCALE) });
         let row = &self.smoothed[pair][picture];
         let whole = out.len().min(TILE_WIDTH / 2) / lanes * lanes;
@@ -161,7 +185,13 @@ fn store<S: Simd>(vector: S::i16s, row: &mut Row, at: usize) {
 
 /// Filters a row.
 #[inline(always)]
-fn along<S: Simd, const N: usize>(simd: S, windows: [Taps; N], start: i32, row: &Row, at: usize) -> [S::i32s; N] {
+fn along<S: Simd, const N: usize>(
+    simd: S,
+    windows: [Taps; N],
+    start: i32,
+    row: &Row,
+    at: usize,
+) -> [S::i32s; N] {
     let row = &row[at..at + 2 * MAX_RADIUS + S::i16s::LEN];
     filter(
         simd,
@@ -174,7 +204,10 @@ fn along<S: Simd, const N: usize>(simd: S, windows: [Taps; N], start: i32, row: 
 
 /// Both sums started from [`HALF`]. That of the high limbs makes up for the low limbs' bias.
 #[inline(always)]
-fn add_low_limbs<S: Simd, const N: usize>(mut high: [S::i32s; N], low: [S::i32s; N]) -> [S::i32s; N] {
+fn add_low_limbs<S: Simd, const N: usize>(
+    mut high: [S::i32s; N],
+    low: [S::i32s; N],
+) -> [S::i32s; N] {
     for (high, &low) in high.iter_mut().zip(&low) {
         *high += low >> 16;
     }

@@ -11,7 +11,7 @@ mod geometry;
 mod outputs;
 mod sensitivity;
 
-pub use fixed_point::{HIGH_PASS_Q15, LOW_PASS_Q15, Pooling, ScalePlan};
+pub use fixed_point::{HIGH_PASS_Q15, LOW_PASS_Q15, Pooling, Rounding, ScalePlan};
 pub use geometry::{Extent, SCALES, band_sides, crop, mirror};
 pub use outputs::{Closing, Norms, SKIPPED_SCALE};
 pub use sensitivity::Model;

@@ -4,17 +4,13 @@
 //! (h, v) details point the same way, it then grows toward t by at most the gain limit. It never
 //! opposes o, so the work is done on magnitudes: m = |o|, and u = t in o's direction, or 0.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 
 use super::products::{gather, multiply, spread};
-use crate::cpu::adm::rows::{Rows, load, store, vectors};
-use crate::cpu::adm::stages::{ADDITIVE, ALIGNED, DISTORTED, REFERENCE, RESTORED, SIGNAL_ROWS};
+use crate::cpu::adm::rows::MARGIN;
 use crate::host::adm::COS_SQUARED_1_DEGREE;
 
 /// The angle test as defined: three exact products, rounded to binary32 and compared in binary64.
-#[cold]
 pub fn is_aligned(o: [i32; 2], t: [i32; 2]) -> bool {
     let dot = |a: [i32; 2], b: [i32; 2]| {
         let [h, v] = [0, 1].map(|band| i64::from(a[band]) * i64::from(b[band]));
@@ -24,33 +20,35 @@ pub fn is_aligned(o: [i32; 2], t: [i32; 2]) -> bool {
     along >= 0.0 && along * along >= f64::from(COS_SQUARED_1_DEGREE) * dot(o, o) * dot(t, t)
 }
 
-/// Fills the `ALIGNED` row, by a binary32 test wherever that provably agrees with [`is_aligned`].
+/// [`is_aligned`] in each lane, by a binary32 test wherever that provably agrees with it.
 ///
 /// With ε = 2⁻²⁴ and P = |o|²|t|² < 2¹²⁶, a dot product here is off by at most 4ε · |a||b|, and the
 /// definition's by ε · |a||b|. The left sides then differ by 11ε · P and the right sides by
 /// 12ε · P, to first order. So a gap of 32ε · P has the definition's sign. If P is 0, both pass.
 #[inline(always)]
-pub fn compare_angles<S: Simd>(simd: S, signals: &mut Rows<i32>, columns: &Range<usize>) {
+pub fn compare_angles<S: Simd>(simd: S, o: [S::i32s; 2], t: [S::i32s; 2]) -> S::mask32s {
     const DOUBT: f32 = 1.0 / (1 << 19) as f32;
-    let rows = signals.several_mut::<SIGNAL_ROWS>(0);
-    for cell in vectors(simd, columns) {
-        let oh: S::f32s = load::<S, S::i32s>(simd, rows[REFERENCE], cell).to_float();
-        let ov: S::f32s = load::<S, S::i32s>(simd, rows[REFERENCE + 1], cell).to_float();
-        let th: S::f32s = load::<S, S::i32s>(simd, rows[DISTORTED], cell).to_float();
-        let tv: S::f32s = load::<S, S::i32s>(simd, rows[DISTORTED + 1], cell).to_float();
-        let along = oh * th + ov * tv;
-        let lengths = (oh * oh + ov * ov) * (th * th + tv * tv);
-        let gap = along * along.abs() - lengths * COS_SQUARED_1_DEGREE;
-        store(rows[ALIGNED], cell, gap.simd_ge(0.0).to_vector());
+    let (oh, ov): (S::f32s, S::f32s) = (o[0].to_float(), o[1].to_float());
+    let (th, tv): (S::f32s, S::f32s) = (t[0].to_float(), t[1].to_float());
+    let along = oh * th + ov * tv;
+    let lengths = (oh * oh + ov * ov) * (th * th + tv * tv);
+    let gap = along * along.abs() - lengths * COS_SQUARED_1_DEGREE;
+    if !gap.abs().simd_lt(lengths * DOUBT).any_true() {
+        return gap.simd_ge(0.0);
+    }
+    let mut aligned = [0; MARGIN];
+    each_is_aligned(
+        [o[0].as_slice(), o[1].as_slice(), t[0].as_slice(), t[1].as_slice()],
+        &mut aligned,
+    );
+    S::mask32s::from_vector(S::i32s::from_slice(simd, &aligned[..S::i32s::LEN]))
+}
 
-        let mut doubtful = gap.abs().simd_lt(lengths * DOUBT).to_bitmask();
-        while doubtful != 0 {
-            let x = cell + doubtful.trailing_zeros() as usize;
-            let o = [rows[REFERENCE][x], rows[REFERENCE + 1][x]];
-            let t = [rows[DISTORTED][x], rows[DISTORTED + 1][x]];
-            rows[ALIGNED][x] = -i32::from(is_aligned(o, t));
-            doubtful &= doubtful - 1;
-        }
+#[cold]
+#[inline(never)]
+fn each_is_aligned([oh, ov, th, tv]: [&[i32]; 4], aligned: &mut [i32]) {
+    for (lane, aligned) in aligned.iter_mut().enumerate().take(oh.len()) {
+        *aligned = -i32::from(is_aligned([oh[lane], ov[lane]], [th[lane], tv[lane]]));
     }
 }
 
@@ -104,68 +102,56 @@ fn floor_product<S: Simd>(x: S::u64s, factor: f64) -> S::u64s {
 /// k · m/2¹⁵ is within less than ½ of u. For u > m, k is clamped to 1, as 2³⁰/m > m + 1.
 pub const SMALL: i32 = 1 << 14;
 
-/// Fills one band of the restored and additive signals.
+/// A vector of each band.
+pub type Bands<S> = [<S as Simd>::i32s; 3];
+
+/// The restored parts of `t`.
 #[inline(always)]
-pub fn split<S: Simd>(
+pub fn restore<S: Simd>(
     simd: S,
-    signals: &mut Rows<i32>,
-    band: usize,
+    [o, t]: [Bands<S>; 2],
+    aligned: S::mask32s,
     limit: GainLimit,
-    columns: &Range<usize>,
-) {
-    let mut rows = signals.several_mut::<SIGNAL_ROWS>(0);
-    let indices = [REFERENCE + band, DISTORTED + band, ALIGNED, RESTORED + band, ADDITIVE + band];
-    let [reference, distorted, aligned, restored, additive] =
-        rows.get_disjoint_mut(indices).expect("the signals have separate rows");
-    let length = reference.len();
-    let (reference, distorted, aligned) =
-        (&reference[..], &distorted[..length], &aligned[..length]);
-    let (restored, additive) = (&mut restored[..length], &mut additive[..length]);
-    for cell in vectors(simd, columns) {
-        let (o, t): (S::i32s, S::i32s) = (load(simd, reference, cell), load(simd, distorted, cell));
-        let (sign, m) = (o >> 31, o.abs());
-        let u = ((t ^ sign) - sign).max(0);
-        let kept = match m.simd_lt(SMALL).all_true() {
-            true => u.min(m),
-            false => {
-                // k · m / 2¹⁵ in two parts. A tie rounds up, so down in magnitude if o is negative.
-                let k = ratio_q15(simd, u, m);
-                k * (m >> 15) + ((k * (m & 0x7fff) + (sign + 0x4000)) >> 15)
-            }
-        };
-        let aligned = S::mask32s::from_vector(load(simd, aligned, cell));
-        let magnitude = aligned.select(limit.amplify::<S>(kept, u), kept);
-        let signed = (magnitude ^ sign) - sign;
-        store(restored, cell, signed);
-        store(additive, cell, t - signed);
+) -> Bands<S> {
+    let m = each_band!(b => o[b].abs());
+    let u = each_band!(b => o[b].simd_lt(0).select(-t[b], t[b]).max(0));
+    let mut kept = each_band!(b => u[b].min(m[b]));
+    if !(m[0] | m[1] | m[2]).simd_lt(SMALL).all_true() {
+        // k · m / 2¹⁵ in two parts. A tie rounds up, so down in magnitude if o is negative.
+        let k = ratios_q15(simd, u, m);
+        let low = each_band!(b => (k[b] * (m[b] & 0x7fff) + ((o[b] >> 31) + 0x4000)) >> 15);
+        kept = each_band!(b => m[b].simd_lt(SMALL).select(kept[b], k[b] * (m[b] >> 15) + low[b]));
     }
+    let magnitudes = each_band!(b => aligned.select(limit.amplify::<S>(kept[b], u[b]), kept[b]));
+    each_band!(b => o[b].simd_lt(0).select(-magnitudes[b], magnitudes[b]))
 }
 
-/// min(u / m, 1), through the Q30 reciprocal of m rounded to 15 bits.
+/// min(u / m, 1) where m is not small, through the Q30 reciprocal of m rounded to 15 bits.
 #[inline(always)]
-fn ratio_q15<S: Simd>(simd: S, u: S::i32s, m: S::i32s) -> S::i32s {
+fn ratios_q15<S: Simd>(simd: S, u: Bands<S>, m: Bands<S>) -> Bands<S> {
     // The bit length of m >> 15, which converts exactly, is in its exponent.
-    let exponent = (m >> 15).to_float::<S::f32s>().to_bits().cast_signed() >> 23;
-    let dropped = (exponent - 126).max(0).cast_unsigned();
-    let m = m.cast_unsigned();
-    let leading = (m + ((S::u32s::splat(simd, 1) << dropped) >> 1)) >> dropped;
-    let reciprocal = spread::<S>(reciprocal_q30(simd, leading.cast_signed().max(1)));
+    let exponents =
+        each_band!(b => (m[b] >> 15).to_float::<S::f32s>().to_bits().cast_signed() >> 23);
+    let dropped = each_band!(b => (exponents[b] - 126).max(0).cast_unsigned());
+    let (m, one) = (each_band!(b => m[b].cast_unsigned()), S::u32s::splat(simd, 1));
+    let leading = each_band!(b => (m[b] + ((one << dropped[b]) >> 1)) >> dropped[b]);
+    let reciprocals = reciprocals_q30(simd, each_band!(b => leading[b].cast_signed().max(SMALL)));
+    let reciprocals = each_band!(b => spread::<S>(reciprocals[b]));
     // Twice m is already clamped to 1, and keeps the quotient within a lane.
-    let u = spread::<S>(u.cast_unsigned().min(m + m).cast_signed());
-    let shift = spread::<S>((dropped + 14).cast_signed());
-    let ratio_q16 = gather::<S>([
-        multiply(simd, reciprocal[0], u[0]) >> (shift[0] & 63),
-        multiply(simd, reciprocal[1], u[1]) >> shift[1],
-    ]);
-    ((ratio_q16 + 1) >> 1).min(1 << 15)
+    let u = each_band!(b => spread::<S>(u[b].cast_unsigned().min(m[b] + m[b]).cast_signed()));
+    let shifts = each_band!(b => spread::<S>((dropped[b] + 14).cast_signed()));
+    let ratios_q16 = each_band!(b => gather::<S>([
+        multiply(simd, reciprocals[b][0], u[b][0]) >> (shifts[b][0] & 63),
+        multiply(simd, reciprocals[b][1], u[b][1]) >> shifts[b][1],
+    ]));
+    each_band!(b => ((ratios_q16[b] + 1) >> 1).min(1 << 15))
 }
 
-/// ⌊2³⁰ / n⌋ for n from 1 to 2¹⁵. The first quotient errs low, and its remainder is small enough
-/// for binary32 to divide without crossing an integer.
+/// ⌊2³⁰ / n⌋ for n from 2¹⁴ to 2¹⁵. Binary32 can only round the quotient up to the next integer.
 #[inline(always)]
-pub fn reciprocal_q30<S: Simd>(simd: S, n: S::i32s) -> S::i32s {
-    let divisor: S::f32s = n.to_float();
-    let estimate: S::i32s = (S::f32s::splat(simd, ((1 << 30) - 128) as f32) / divisor).to_int();
-    let remainder = S::i32s::splat(simd, 1 << 30) - estimate * n;
-    estimate + (remainder.to_float::<S::f32s>() / divisor).to_int::<S::i32s>()
+pub fn reciprocals_q30<S: Simd>(simd: S, n: Bands<S>) -> Bands<S> {
+    let quotients =
+        each_band!(b => S::f32s::splat(simd, (1 << 30) as f32) / n[b].to_float::<S::f32s>());
+    let estimates = each_band!(b => quotients[b].to_int::<S::i32s>());
+    each_band!(b => estimates[b] + ((S::i32s::splat(simd, 1 << 30) - estimates[b] * n[b]) >> 31))
 }

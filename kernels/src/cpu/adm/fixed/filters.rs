@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 
 use crate::cpu::adm::wavelet::Filter;
+use crate::cpu::dots::{add_dot, high_halves, low_halves, tap_pair};
 use crate::host::adm::{HIGH_PASS_Q15, LOW_PASS_Q15};
 
 /// For inputs that fit 16 bits.
@@ -21,11 +22,8 @@ impl Filter for Narrow {
     #[inline(always)]
     fn apply<S: Simd>(self, simd: S, [a, b, c, d]: [S::i32s; 4]) -> [S::i32s; 2] {
         let pairs = [low_halves::<S>(a, b), low_halves::<S>(c, d)];
-        let half = (1 << self.shift) >> 1;
-        [
-            (dot(simd, pairs, LOW_PASS_Q15) + half) >> self.shift,
-            (dot(simd, pairs, HIGH_PASS_Q15) + half) >> self.shift,
-        ]
+        let [low, high] = both_bands(simd, (1 << self.shift) >> 1, pairs);
+        [low >> self.shift, high >> self.shift]
     }
 }
 
@@ -44,32 +42,20 @@ impl Filter for Wide {
     fn apply<S: Simd>(self, simd: S, taps: [S::i32s; 4]) -> [S::i32s; 2] {
         let [low, high] = Narrow { shift: self.shift }.apply(simd, taps);
         let [a, b, c, d] = taps;
-        let pairs = [high_halves::<S>(a, b), high_halves::<S>(c, d)];
-        [
-            low + (dot(simd, pairs, LOW_PASS_Q15) << (16 - self.shift)),
-            high + (dot(simd, pairs, HIGH_PASS_Q15) << (16 - self.shift)),
-        ]
+        let pairs =
+            [high_halves::<S>(a + 0x8000, b + 0x8000), high_halves::<S>(c + 0x8000, d + 0x8000)];
+        let upper = both_bands(simd, 0, pairs);
+        [low + (upper[0] << (16 - self.shift)), high + (upper[1] << (16 - self.shift))]
     }
 }
 
+/// The low-pass and the high-pass sum of two pairs of inputs, from `start`.
 #[inline(always)]
-fn low_halves<S: Simd>(a: S::i32s, b: S::i32s) -> S::i16s {
-    ((a & 0xffff) | (b << 16)).bitcast()
-}
-
-#[inline(always)]
-fn high_halves<S: Simd>(a: S::i32s, b: S::i32s) -> S::i16s {
-    (((a + 0x8000).cast_unsigned() >> 16) | ((b + 0x8000).cast_unsigned() & 0xffff_0000)).bitcast()
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, pairs: [S::i16s; 2], taps: [i16; 4]) -> S::i32s {
-    let first = low_halves::<S>(splat(simd, taps[0]), splat(simd, taps[1]));
-    let second = low_halves::<S>(splat(simd, taps[2]), splat(simd, taps[3]));
-    pairs[0].pairwise_dot_product(first) + pairs[1].pairwise_dot_product(second)
-}
-
-#[inline(always)]
-fn splat<S: Simd>(simd: S, tap: i16) -> S::i32s {
-    S::i32s::splat(simd, tap.into())
+pub fn both_bands<S: Simd>(simd: S, start: i32, pairs: [S::i16s; 2]) -> [S::i32s; 2] {
+    let mut sums = [S::i32s::splat(simd, start); 2];
+    for (sum, taps) in sums.iter_mut().zip(&[LOW_PASS_Q15, HIGH_PASS_Q15]) {
+        *sum = add_dot(simd, *sum, pairs[0], tap_pair(taps[0], taps[1]));
+        *sum = add_dot(simd, *sum, pairs[1], tap_pair(taps[2], taps[3]));
+    }
+    sums
 }

@@ -10,12 +10,35 @@
 //! | 2 | 1.760e9 | 1.473e9 |
 //! | 3 | 1.232e9 | 2.061e9 |
 
+/// One step for each of the three bands. These stages are long chains of short steps, and a
+/// processor overlaps the chains only if their steps alternate.
+macro_rules! each_band {
+    ($band:ident => $step:expr) => {
+        [
+            {
+                let $band = 0;
+                $step
+            },
+            {
+                let $band = 1;
+                $step
+            },
+            {
+                let $band = 2;
+                $step
+            },
+        ]
+    };
+}
+
 mod decouple;
 mod filters;
-mod masking;
+mod pooling;
 mod products;
+mod samples;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 use std::ops::Range;
 
@@ -23,22 +46,23 @@ use twinproof::trace::Trace;
 use twinproof::{Format, Sample, Spec};
 
 use super::rows::Rows;
-use super::stages::{Stages, Weighted};
+use super::stages::{MASKED_PARTS, Stages, Weighted};
 use super::wavelet::{horizontal, vertical};
 use crate::cpu::level::{Isa, vectorized};
-use crate::host::adm::{AIM, Norms, ScalePlan, Sums};
+use crate::host::adm::{AIM, DEN, Norms, ScalePlan, Sums};
 use decouple::GainLimit;
 use filters::{Narrow, Wide};
+use weights::{Coarser, Finest, split, weigh};
 
 pub struct FixedPoint {
     isa: Isa,
     plan: ScalePlan,
-    mid_grey: i32,
+    depth: u32,
 }
 
 impl FixedPoint {
     pub fn new(isa: Isa, spec: &Spec, format: Format, scale: usize) -> Self {
-        Self { isa, plan: ScalePlan::new(spec, format, scale), mid_grey: 1 << (format.depth() - 1) }
+        Self { isa, plan: ScalePlan::new(spec, format, scale), depth: format.depth() }
     }
 }
 
@@ -46,18 +70,13 @@ impl Stages for FixedPoint {
     type Value = i32;
     type Sum = i64;
 
-    /// libvmaf centres the sum rather than the samples, and at 16 bits its 32-bit sum wraps before
-    /// that. The two agree modulo 2³², and the centred sum fits, so they are equal.
     fn filter_samples<T: Sample>(
         &self,
         rows: [&[T]; 4],
         columns: &Range<usize>,
         phases: &mut Rows<i32>,
     ) {
-        let mid_grey = self.mid_grey;
-        let centred = move |sample: T| i32::from(sample.into()) - mid_grey;
-        let filter = Narrow { shift: self.plan.wavelet_shifts[0] };
-        vertical(self.isa, filter, (rows, centred), columns, phases);
+        vectorized!(self.isa, simd => samples::vertical(simd, rows, self.depth, columns, phases));
     }
 
     fn filter_approximation(
@@ -76,49 +95,43 @@ impl Stages for FixedPoint {
     fn filter_row(&self, phases: &Rows<i32>, columns: &Range<usize>, bands: [&mut [i32]; 4]) {
         let shift = self.plan.wavelet_shifts[1];
         match self.plan.scale {
-            0 => horizontal(self.isa, Narrow { shift }, phases, columns, bands),
+            0 => vectorized!(self.isa, simd => samples::horizontal(simd, phases, columns, bands)),
             _ => horizontal(self.isa, Wide { shift }, phases, columns, bands),
         }
     }
 
-    fn decouple(&self, signals: &mut Rows<i32>, columns: &Range<usize>) {
-        let limit = GainLimit::new(self.plan.gain_limit);
-        vectorized!(self.isa, simd => decouple::compare_angles(simd, signals, columns));
-        for band in 0..3 {
-            vectorized!(self.isa, simd => decouple::split(simd, signals, band, limit, columns));
-        }
-    }
-
-    fn weigh(&self, signals: &Rows<i32>, columns: &Range<usize>, weighted: &mut Weighted<i32>) {
-        let weights = self.plan.weights;
+    fn weigh(&self, signals: &mut Rows<i32>, columns: &Range<usize>, weighted: &mut Weighted<i32>) {
+        let (weights, limit) = (self.plan.weights, GainLimit::new(self.plan.gain_limit));
+        vectorized!(self.isa, simd => split(simd, limit, signals, columns));
         match self.plan.scale {
-            0 => masking::weigh(self.isa, masking::Finest(weights), signals, columns, weighted),
-            _ => masking::weigh(self.isa, masking::Coarser(weights), signals, columns, weighted),
+            0 => {
+                vectorized!(self.isa, simd => weigh(simd, Finest(weights), signals, columns, weighted))
+            }
+            _ => {
+                vectorized!(self.isa, simd => weigh(simd, Coarser(weights), signals, columns, weighted))
+            }
         }
-    }
-
-    fn threshold(
-        &self,
-        rows: [&Weighted<i32>; 3],
-        signal: usize,
-        columns: &Range<usize>,
-        threshold: &mut [i32],
-    ) {
-        vectorized!(self.isa, simd => masking::threshold(simd, rows, signal, columns, threshold));
     }
 
     fn pool(
         &self,
-        magnitudes: &mut Rows<i32>,
-        thresholds: &Rows<i32>,
+        ring: &mut [Weighted<i32>; 3],
+        slots: [usize; 3],
         columns: &Range<usize>,
+        thresholds: &mut Rows<i32>,
+        is_traced: bool,
     ) -> Sums<i64> {
+        let (rows, poolings) = (slots.map(|slot| &ring[slot]), &self.plan.pooling);
         let mut sums = Sums::default();
-        for part in (0..3).filter(|&part| part != AIM || self.plan.with_aim) {
-            for (band, pooling) in self.plan.pooling[part].iter().enumerate() {
-                let rows = [magnitudes.row(3 * part + band), thresholds.row(part)];
-                sums[part][band] =
-                    vectorized!(self.isa, simd => masking::sum_cubes(simd, pooling, rows, columns));
+        sums[DEN] = vectorized!(self.isa, simd => pooling::unmasked(simd, &poolings[DEN], rows[1], columns));
+        for (part, masker) in MASKED_PARTS {
+            let is_wanted = part != AIM || self.plan.with_aim;
+            if is_wanted || is_traced {
+                let traced = is_traced.then(|| thresholds.row_mut(part));
+                let found = vectorized!(self.isa, simd => {
+                    pooling::masked(simd, &poolings[part], rows, (part, masker), columns, traced)
+                });
+                sums[part] = if is_wanted { found } else { [0; 3] };
             }
         }
         sums

@@ -4,8 +4,6 @@ use fearless_simd::prelude::*;
 
 use super::decouple::{self, GainLimit, SMALL};
 use crate::cpu::Level;
-use crate::cpu::adm::rows::{MARGIN, Rows};
-use crate::cpu::adm::stages::{ALIGNED, DISTORTED, REFERENCE, RESTORED, SIGNAL_ROWS};
 use crate::cpu::level::{Isa, vectorized};
 
 const LARGEST_COEFFICIENT: i32 = 2_104_000_000;
@@ -19,16 +17,6 @@ fn coefficients() -> Vec<i32> {
     let edges = (0..31).flat_map(|bit| [-1, 0, 1].map(|step| (1 << bit) + step));
     let spread = (0..200).map(|step| (f64::from(LARGEST_COEFFICIENT) * 0.9_f64.powi(step)) as i32);
     edges.chain(spread).flat_map(|x| [x, -x]).collect()
-}
-
-fn signals(columns: &[Vec<i32>], rows: &[usize]) -> Rows<i32> {
-    let mut signals = Rows::new(columns.len(), SIGNAL_ROWS);
-    for (x, column) in columns.iter().enumerate() {
-        for (&row, &value) in rows.iter().zip(column) {
-            signals.row_mut(row)[MARGIN + x] = value;
-        }
-    }
-    signals
 }
 
 fn plain_restored(o: i32, t: i32, gain_limit: Option<f64>) -> i32 {
@@ -51,7 +39,7 @@ fn plain_restored(o: i32, t: i32, gain_limit: Option<f64>) -> i32 {
 #[test]
 fn every_reciprocal_is_the_floor() {
     for isa in levels() {
-        for n in 1..=1 << 15 {
+        for n in SMALL..=1 << 15 {
             assert_eq!(vectorized!(isa, simd => reciprocal(simd, n)), (1 << 30) / n, "{isa:?}");
         }
     }
@@ -59,7 +47,7 @@ fn every_reciprocal_is_the_floor() {
 
 #[inline(always)]
 fn reciprocal<S: Simd>(simd: S, n: i32) -> i32 {
-    decouple::reciprocal_q30(simd, S::i32s::splat(simd, n))[0]
+    decouple::reciprocals_q30(simd, [S::i32s::splat(simd, n); 3])[0][0]
 }
 
 #[test]
@@ -71,18 +59,25 @@ fn the_restored_part_matches_plain_arithmetic() {
         (SMALL - 4..SMALL + 2).flat_map(|m| (0..m + 2).flat_map(move |u| [[m, u], [-m, -u]]));
     let pairs: Vec<_> = mixed.chain(limit).collect();
     for gain_limit in [None, Some(1.0), Some(1.2), Some(99.9), Some(100.0)] {
-        let aligned = -i32::from(gain_limit.is_some());
-        let columns: Vec<_> = pairs.iter().map(|&[o, t]| vec![o, t, aligned]).collect();
-        let mut signals = signals(&columns, &[REFERENCE, DISTORTED, ALIGNED]);
+        let limit = GainLimit::new(gain_limit.unwrap_or(2.0));
         for isa in levels() {
-            let (limit, all) = (GainLimit::new(gain_limit.unwrap_or(2.0)), 0..pairs.len());
-            vectorized!(isa, simd => decouple::split(simd, &mut signals, 0, limit, &all));
-            for (&[o, t], &restored) in pairs.iter().zip(&signals.row(RESTORED)[MARGIN..]) {
-                let expected = plain_restored(o, t, gain_limit);
-                assert_eq!(restored, expected, "o {o}, t {t}, {gain_limit:?}, {isa:?}");
+            for &[o, t] in &pairs {
+                let found =
+                    vectorized!(isa, simd => restored(simd, [o, t], gain_limit.is_some(), limit));
+                assert_eq!(
+                    found,
+                    plain_restored(o, t, gain_limit),
+                    "o {o}, t {t}, {gain_limit:?}, {isa:?}"
+                );
             }
         }
     }
+}
+
+#[inline(always)]
+fn restored<S: Simd>(simd: S, [o, t]: [i32; 2], is_aligned: bool, limit: GainLimit) -> i32 {
+    let pair = [[S::i32s::splat(simd, o); 3], [S::i32s::splat(simd, t); 3]];
+    decouple::restore(simd, pair, S::mask32s::splat(simd, is_aligned), limit)[0][0]
 }
 
 #[test]
@@ -95,12 +90,17 @@ fn the_angle_test_is_right_where_binary32_is_in_doubt() {
             columns.push([point(index as f64), point(index as f64 + apart)].concat());
         }
     }
-    let mut signals = signals(&columns, &[REFERENCE, REFERENCE + 1, DISTORTED, DISTORTED + 1]);
     for isa in levels() {
-        vectorized!(isa, simd => decouple::compare_angles(simd, &mut signals, &(0..columns.len())));
-        for (c, &aligned) in columns.iter().zip(&signals.row(ALIGNED)[MARGIN..]) {
-            let expected = decouple::is_aligned([c[0], c[1]], [c[2], c[3]]);
-            assert_eq!(aligned, -i32::from(expected), "{c:?}, {isa:?}");
+        for c in &columns {
+            let (o, t) = ([c[0], c[1]], [c[2], c[3]]);
+            let found = vectorized!(isa, simd => are_aligned(simd, o, t));
+            assert_eq!(found, decouple::is_aligned(o, t), "{c:?}, {isa:?}");
         }
     }
+}
+
+#[inline(always)]
+fn are_aligned<S: Simd>(simd: S, o: [i32; 2], t: [i32; 2]) -> bool {
+    let splat = |value| S::i32s::splat(simd, value);
+    decouple::compare_angles(simd, o.map(splat), t.map(splat)).all_true()
 }
