@@ -1,5 +1,6 @@
 //! The CPU extractors: vectorised through run-time dispatch, and threaded.
 
+mod aligned;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod dots;

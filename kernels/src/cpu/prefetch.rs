@@ -18,3 +18,12 @@ pub(crate) fn prefetch<T>(start: *const T, index: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Asks for every cache line of `range`, which may lie past the end of `values`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(values: &[T], range: std::ops::Range<usize>) {
+    let line = 64 / size_of::<T>();
+    for index in (range.start..range.end + line - 1).step_by(line) {
+        prefetch(values.as_ptr(), index);
+    }
+}

@@ -100,10 +100,16 @@ impl Sums {
     /// Adds the next window's terms.
     #[inline(always)]
     pub fn add(&mut self, luminance: f64, contrast: f64, structure: f32) {
+        self.add_terms(luminance, contrast, structure);
+        self.ssim += luminance * contrast * f64::from(structure);
+    }
+
+    /// As [`Self::add`], without their product.
+    #[inline(always)]
+    pub fn add_terms(&mut self, luminance: f64, contrast: f64, structure: f32) {
         self.luminance += luminance;
         self.contrast += contrast;
         self.structure += f64::from(structure);
-        self.ssim += luminance * contrast * f64::from(structure);
     }
 
     /// The mean luminance, contrast and structure of a plane of `size`. The names of the recorded

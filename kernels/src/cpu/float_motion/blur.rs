@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use twinproof::{Format, Frame, Sample};
 
 use super::sad::{Changes, LANES, Strip};
-use crate::cpu::motion::window::{Aligned, BLOCK, MARGIN, TAPS, Window, margins, unpadded};
+use crate::cpu::aligned::Aligned;
+use crate::cpu::motion::window::{BLOCK, MARGIN, TAPS, Window, margins, unpadded};
 use crate::cpu::prefetch::prefetch;
 
 /// Where place 0 lies in a row, so that the first column starts a cache line.

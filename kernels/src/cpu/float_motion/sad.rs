@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16};
 
-use crate::cpu::motion::window::{Aligned, BLOCK};
+use crate::cpu::aligned::Aligned;
+use crate::cpu::motion::window::BLOCK;
 use crate::cpu::prefetch::prefetch;
 use crate::cpu::workers::strips;
 

@@ -5,8 +5,10 @@
 //! symmetric, so two such sums share each product.
 
 use crate::cpu::Cpu;
+use crate::cpu::aligned::Aligned;
 use crate::cpu::doubles::Doubles;
 use crate::cpu::float_ssim::picture::{Picture, Reduced};
+use crate::cpu::float_ssim::tap::Tap;
 use crate::cpu::level::vectorized;
 use crate::host::float_ms_ssim::{LOW_PASS, low_pass_taps};
 use crate::host::float_ssim::reflect;
@@ -18,37 +20,11 @@ const STRIP_ROWS: usize = 32;
 /// Rows of sums are padded to whole vectors of any width.
 const PADDING: usize = 16;
 
-/// A tap k, for products that round to binary32 without leaving binary64.
-///
-/// For a binary32 x, p = x·k has 48 bits. So p·2²⁹ is exact, and is an even multiple of its own
-/// last place, which is p's last place in binary32. Adding p to it therefore rounds p to nearest
-/// even in binary32, and taking it away again is exact, fused or not. (If the sum reaches the next
-/// binade, p is within 2⁻²⁹ of a power of two, and rounds to it either way.)
-///
-/// That ignores underflow, which cannot occur. Every tap is above 2⁻¹², so if a scale's samples are
-/// multiples of u, its products are zero or above 2⁻¹²·u, and the next scale's samples are
-/// multiples of 2⁻³⁵·u. From u = 2⁻⁸, the fourth halving's products are above 2⁻¹²⁵.
-#[derive(Clone, Copy)]
-struct Tap {
-    /// k·(2²⁹ + 1), which has 53 bits.
-    raised: f64,
-    /// −k·2²⁹.
-    lowering: f64,
-}
-
-impl Tap {
-    fn new(tap: f32) -> Self {
-        let shifted = f64::from(tap) * f64::from(1u32 << 29);
-        Self { raised: shifted + f64::from(tap), lowering: -shifted }
-    }
-
-    #[inline(always)]
-    fn times<S: Doubles>(self, simd: S, samples: S::Vector) -> S::Vector {
-        simd.add_exact_product(simd.product(samples, self.raised), samples, self.lowering)
-    }
-}
-
 /// The filter's top left quarter, with its middle row and column.
+///
+/// No product underflows. Every tap is above 2⁻¹², so if a scale's samples are multiples of u, its
+/// products are zero or above 2⁻¹²·u, and the next scale's samples are multiples of 2⁻³⁵·u. From
+/// u = 2⁻⁸, the fourth halving's products are above 2⁻¹²⁵.
 type Taps = [[Tap; RADIUS + 1]; RADIUS + 1];
 
 pub(super) struct Halver {
@@ -61,9 +37,9 @@ struct Scratch {
     /// An input row, between its reflected borders.
     row: Vec<f32>,
     /// That row's even and odd samples.
-    phases: [Vec<f64>; 2],
+    phases: [Aligned<f64>; 2],
     /// A ring of unfinished output rows. They are all zero between strips.
-    sums: [Vec<f64>; OPEN_ROWS],
+    sums: [Aligned<f64>; OPEN_ROWS],
 }
 
 impl Halver {
@@ -75,8 +51,8 @@ impl Halver {
             taps: std::array::from_fn(|row| std::array::from_fn(|at| Tap::new(taps[row][at]))),
             scratch: cpu.workers.scratch(|| Scratch {
                 row: vec![0.0; 2 * (padded + RADIUS)],
-                phases: std::array::from_fn(|_| vec![0.0; padded + RADIUS]),
-                sums: std::array::from_fn(|_| vec![0.0; padded]),
+                phases: std::array::from_fn(|_| Aligned::new(padded + RADIUS)),
+                sums: std::array::from_fn(|_| Aligned::new(padded)),
             }),
         }
     }
@@ -142,7 +118,7 @@ impl Scratch {
         }
         let [even, odd] = &mut self.phases;
         let pairs = self.row[..2 * (padded + RADIUS)].as_chunks::<2>().0;
-        for ((pair, even), odd) in pairs.iter().zip(even).zip(odd) {
+        for ((pair, even), odd) in pairs.iter().zip(&mut **even).zip(&mut **odd) {
             (*even, *odd) = (pair[0].into(), pair[1].into());
         }
     }
@@ -153,7 +129,7 @@ impl Scratch {
 fn add_line<S: Doubles, const ROWS: usize>(
     simd: S,
     taps: &[Tap; RADIUS + 1],
-    phases: &[Vec<f64>; 2],
+    phases: &[Aligned<f64>; 2],
     mut sums: [&mut [f64]; ROWS],
 ) {
     // Two vectors at a time, since each sum is one long chain of additions.
@@ -187,34 +163,6 @@ fn add_line<S: Doubles, const ROWS: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Level;
-    use crate::cpu::level::Isa;
-
-    #[inline(always)]
-    fn product<S: Doubles>(simd: S, tap: f32, sample: f32) -> f64 {
-        let mut lanes = [0.0; PADDING];
-        simd.store(Tap::new(tap).times(simd, simd.splat(sample.into())), &mut lanes[..S::LANES]);
-        lanes[0]
-    }
-
-    #[test]
-    fn a_product_rounds_as_in_binary32() {
-        // One binade stands for all. 1.5 ties on every other sample, and 1 + 2⁻²³ comes close
-        // enough to 2 for the raised product to cross it.
-        let binade = || (1f32.to_bits()..2f32.to_bits()).map(f32::from_bits);
-        for isa in Level::ALL.iter().filter_map(|&level| Isa::detect(level)) {
-            for tap in [1.5, 1.0 + f32::EPSILON, low_pass_taps()[4][2]] {
-                let wrong = vectorized!(isa, doubles: simd => {
-                    let mut wrong = 0;
-                    for x in binade() {
-                        wrong += u32::from(product(simd, tap, x) != f64::from(x * tap));
-                    }
-                    wrong
-                });
-                assert_eq!(wrong, 0, "{isa:?}, tap {tap}");
-            }
-        }
-    }
 
     #[test]
     fn no_tap_is_small_enough_to_underflow() {

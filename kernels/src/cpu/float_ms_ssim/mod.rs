@@ -25,7 +25,7 @@ pub(super) fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> 
     let luma = |scale| Layer { plane: 0, scale }.size(format);
     Box::new(FloatMsSsim {
         halver: Halver::new(cpu, format.width()),
-        windows: Windows::new(cpu, luma(0)),
+        windows: Windows::new(cpu, luma(0), false),
         pyramid: std::array::from_fn(|index| Reduced::new(luma(index + 1))),
         closing: Closing::new(spec, format),
     })

@@ -2,6 +2,8 @@
 
 pub(super) mod picture;
 mod shrink;
+pub(super) mod tap;
+mod walk;
 pub(super) mod window;
 
 use twinproof::trace::Trace;
@@ -38,7 +40,7 @@ pub(super) fn create(cpu: &Cpu, spec: &Spec, format: Format) -> Box<dyn Kernel> 
             scratch: cpu.workers.scratch(|| shrink::Scratch::new(shrink, format.width())),
             shrunk: Reduced::new(shrink.size),
         }),
-        windows: Windows::new(cpu, closing.size()),
+        windows: Windows::new(cpu, closing.size(), true),
         closing,
     })
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use twinproof::trace::Trace;
 use twinproof::{Frame, Samples};
 
+use crate::cpu::prefetch::prefetch_all;
 use crate::host::float_ssim::sample_unit;
 
 #[derive(Clone, Copy)]
@@ -34,10 +35,20 @@ impl<'a> Picture<'a> {
         Self { width, height, source }
     }
 
-    /// Fills `values` from row `y`, starting at column `x`.
+    pub fn is_of_frame(&self) -> bool {
+        !matches!(self.source, Source::Floats(_))
+    }
+
+    /// Fills `values` from row `y`, starting at column `x`. The next row's are prefetched.
     #[inline(always)]
     pub fn read(&self, x: usize, y: usize, values: &mut [f32]) {
         let span = y * self.width + x..y * self.width + x + values.len();
+        let below = span.start + self.width..span.end + self.width;
+        match self.source {
+            Source::Floats(samples) => prefetch_all(samples, below),
+            Source::Bytes(samples) => prefetch_all(samples, below),
+            Source::Words { samples, .. } => prefetch_all(samples, below),
+        }
         match self.source {
             Source::Floats(samples) => values.copy_from_slice(&samples[span]),
             Source::Bytes(samples) => {

@@ -11,25 +11,26 @@ use std::ops::Range;
 use twinproof::trace::Trace;
 
 use super::picture::Picture;
+use super::tap::Tap;
+use super::walk::{Factor, HALO, Taps, filter_across, filter_down};
 use crate::cpu::Cpu;
+use crate::cpu::aligned::Aligned;
 use crate::cpu::doubles::Doubles;
-use crate::cpu::level::vectorized;
+use crate::cpu::level::{Isa, vectorized};
 use crate::cpu::workers::strips;
-use crate::host::float_ssim::{Sums, TERM_NAMES, WINDOW, window_taps, window_terms};
+use crate::host::float_ssim::{Sums, TERM_NAMES, window_taps, window_terms};
 
-const HALO: usize = WINDOW - 1;
-const RADIUS: usize = WINDOW / 2;
 /// The most rows of windows in a strip.
 const STRIP_ROWS: usize = 64;
 /// The most windows in a segment.
 const SEGMENT: usize = 64;
 const MAX_LANES: usize = 8;
 
-type Taps = [f32; RADIUS + 1];
-
 pub(in crate::cpu) struct Windows {
     cpu: Cpu,
-    taps: Taps,
+    taps: Taps<f32>,
+    /// Whether the sum of the terms' products is wanted.
+    with_product: bool,
     scratch: Vec<Scratch>,
 }
 
@@ -58,9 +59,9 @@ impl Tiling {
 struct Scratch {
     row: Vec<f32>,
     /// One interleaved row of x, y, x², y² and xy.
-    inputs: [Vec<f32>; 5],
+    inputs: [Aligned<f32>; 5],
     /// A tile of their means: after the horizontal pass, and then after both.
-    means: [Vec<f32>; 5],
+    means: [Aligned<f32>; 5],
     /// The strip's terms: row after row, and tile after tile in a row.
     luminance: Vec<f64>,
     contrast: Vec<f64>,
@@ -69,20 +70,20 @@ struct Scratch {
 
 impl Windows {
     /// For planes of up to `size`.
-    pub fn new(cpu: &Cpu, (width, height): (usize, usize)) -> Self {
+    pub fn new(cpu: &Cpu, (width, height): (usize, usize), with_product: bool) -> Self {
         let rows = STRIP_ROWS.min(height - HALO);
         let tile_width = MAX_LANES * (SEGMENT + 1);
         // Each lane of a tile is padded by less than two windows.
         let terms = rows * (width + 2 * (width / SEGMENT + MAX_LANES));
         let scratch = cpu.workers.scratch(|| Scratch {
             row: vec![0.0; tile_width + HALO],
-            inputs: std::array::from_fn(|_| vec![0.0; tile_width + MAX_LANES * HALO]),
-            means: std::array::from_fn(|_| vec![0.0; (rows + HALO) * tile_width]),
+            inputs: std::array::from_fn(|_| Aligned::new(tile_width + MAX_LANES * HALO)),
+            means: std::array::from_fn(|_| Aligned::new((rows + HALO) * tile_width)),
             luminance: vec![0.0; terms],
             contrast: vec![0.0; terms],
             structure: vec![0.0; terms],
         });
-        Self { cpu: cpu.clone(), taps: window_taps(), scratch }
+        Self { cpu: cpu.clone(), taps: window_taps(), with_product, scratch }
     }
 
     /// The names of the recorded planes of terms end in `suffix`.
@@ -103,21 +104,28 @@ impl Windows {
         mut planes: Option<&mut [Vec<f64>; 3]>,
     ) -> Sums {
         let (isa, taps, height) = (self.cpu.isa, self.taps, pair[0].height - HALO);
+        let tiling = Tiling::new(pair[0].width, vectorized!(isa, doubles: simd => lanes(simd)));
         // Equal strips, and as many for each thread, unless their halos would outweigh them.
         let count = height.div_ceil(STRIP_ROWS).next_multiple_of(self.cpu.workers.count());
-        let mut sums = Sums::default();
+        let (mut sums, with_product) = (Sums::default(), self.with_product);
         self.cpu.workers.relay(
             &mut self.scratch,
             strips(height, height.div_ceil(count).max(HALO)),
             |scratch, rows| {
-                (
-                    rows.len(),
-                    vectorized!(isa, doubles: simd => scratch.strip(simd, taps, pair, rows)),
-                )
+                let count = rows.len();
+                // A frame's samples are zero or at least 2⁻⁸, so nothing underflows.
+                match tiling.lanes == MAX_LANES && pair[0].is_of_frame() {
+                    true => scratch.strip(isa, taps.map(Tap::new), tiling, pair, rows),
+                    false => scratch.strip(isa, taps, tiling, pair, rows),
+                }
+                count
             },
-            |scratch, (rows, tiling)| {
+            |scratch, rows| {
                 let mut running = sums;
-                scratch.visit(rows, tiling, |l, c, s| running.add(l, c, s));
+                match with_product {
+                    true => scratch.visit(rows, tiling, |l, c, s| running.add(l, c, s)),
+                    false => scratch.visit(rows, tiling, |l, c, s| running.add_terms(l, c, s)),
+                }
                 sums = running;
                 if let Some([luminance, contrast, structure]) = &mut planes {
                     scratch.visit(rows, tiling, |l, c, s| {
@@ -133,28 +141,30 @@ impl Windows {
 }
 
 impl Scratch {
-    #[inline(always)]
-    fn strip<S: Doubles>(
+    /// Each stage is compiled apart, which leaves the filters the registers for their taps.
+    fn strip(
         &mut self,
-        simd: S,
-        taps: Taps,
+        isa: Isa,
+        taps: Taps<impl Factor>,
+        tiling: Tiling,
         pair: [Picture; 2],
         rows: Range<usize>,
-    ) -> Tiling {
-        let tiling = Tiling::new(pair[0].width, S::LANES);
-        let (lanes, stride) = (S::LANES, tiling.tile_width());
+    ) {
+        let (lanes, stride) = (tiling.lanes, tiling.tile_width());
         for tile in 0..tiling.tiles {
             for (row, y) in (rows.start..rows.end + HALO).enumerate() {
-                self.load_inputs::<S>(pair, tile * stride, y, tiling.segment);
+                vectorized!(isa, doubles: simd => self.load_inputs(simd, pair, tile * stride, y, tiling.segment));
                 for (input, means) in self.inputs.iter().zip(&mut self.means) {
-                    let input = &input[..stride + HALO * lanes];
-                    filter_across(simd, taps, input, &mut means[row * stride..][..stride]);
+                    let (input, means) =
+                        (&input[..stride + HALO * lanes], &mut means[row * stride..][..stride]);
+                    vectorized!(isa, doubles: simd => filter_across(simd, taps, input, means));
                 }
             }
             for means in &mut self.means {
-                filter_down(simd, taps, &mut means[..(rows.len() + HALO) * stride], stride);
+                let means = &mut means[..(rows.len() + HALO) * stride];
+                vectorized!(isa, doubles: simd => filter_down(simd, taps, means, stride));
             }
-            for row in 0..rows.len() {
+            vectorized!(isa, _ => for row in 0..rows.len() {
                 let start = (row * tiling.tiles + tile) * stride;
                 row_terms(
                     &self.means,
@@ -163,14 +173,14 @@ impl Scratch {
                     &mut self.contrast[start..][..stride],
                     &mut self.structure[start..][..stride],
                 );
-            }
+            });
         }
-        tiling
     }
 
     #[inline(always)]
     fn load_inputs<S: Doubles>(
         &mut self,
+        _: S,
         pair: [Picture; 2],
         left: usize,
         y: usize,
@@ -178,7 +188,7 @@ impl Scratch {
     ) {
         let (lanes, steps) = (S::LANES, segment + HALO);
         let [a, b, aa, bb, ab] = &mut self.inputs;
-        for (picture, input) in pair.iter().zip([&mut *a, &mut *b]) {
+        for (picture, input) in pair.iter().zip([&mut **a, &mut **b]) {
             // Past the picture's edge the row keeps older values, whose windows no sum reads.
             let left = left.min(picture.width);
             let inside = (lanes * segment + HALO).min(picture.width - left);
@@ -209,6 +219,11 @@ impl Scratch {
     }
 }
 
+#[inline(always)]
+fn lanes<S: Doubles>(_: S) -> usize {
+    S::LANES
+}
+
 /// Gives each lane its segment of `row`, and the halo that follows it.
 #[inline(always)]
 fn interleave<S: Doubles>(row: &[f32], segment: usize, output: &mut [f32]) {
@@ -232,71 +247,12 @@ fn multiply(a: &[f32], b: &[f32], aa: &mut [f32], bb: &mut [f32], ab: &mut [f32]
 }
 
 #[inline(always)]
-fn row_terms(means: &[Vec<f32>; 5], start: usize, l: &mut [f64], c: &mut [f64], s: &mut [f32]) {
+fn row_terms(means: &[Aligned<f32>; 5], start: usize, l: &mut [f64], c: &mut [f64], s: &mut [f32]) {
     let (count, [x, y, xx, yy, xy]) = (l.len(), means);
     let (x, y) = (&x[start..][..count], &y[start..][..count]);
     let (xx, yy, xy) = (&xx[start..][..count], &yy[start..][..count], &xy[start..][..count]);
     let (c, s) = (&mut c[..count], &mut s[..count]);
     for at in 0..count {
         (l[at], c[at], s[at]) = window_terms([x[at], y[at], xx[at], yy[at], xy[at]]);
-    }
-}
-
-/// The window as a filter in transposed form: each sum takes its products in tap order.
-struct Walk<S: Doubles> {
-    simd: S,
-    taps: Taps,
-    /// Entry n is the sum that has taken taps 0 to n.
-    open: [S::Vector; HALO],
-}
-
-impl<S: Doubles> Walk<S> {
-    #[inline(always)]
-    fn new(simd: S, taps: Taps) -> Self {
-        Self { simd, taps, open: [simd.splat(0.0); HALO] }
-    }
-
-    /// Takes a value for each lane, and returns the sums of the windows that end there.
-    #[inline(always)]
-    fn step(&mut self, values: &[f32]) -> S::Vector {
-        let mut products = [self.open[0]; RADIUS + 1];
-        for (product, &tap) in products.iter_mut().zip(&self.taps) {
-            *product = self.simd.widened_products(values, tap);
-        }
-        let closed = self.simd.sum(self.open[HALO - 1], products[RADIUS]);
-        for tap in (1..HALO).rev() {
-            self.open[tap] = self.simd.sum(self.open[tap - 1], products[tap.abs_diff(RADIUS)]);
-        }
-        self.open[0] = products[RADIUS];
-        closed
-    }
-}
-
-#[inline(always)]
-fn filter_across<S: Doubles>(simd: S, taps: Taps, input: &[f32], output: &mut [f32]) {
-    let (lanes, mut walk) = (S::LANES, Walk::new(simd, taps));
-    let (lead, input) = input.split_at(HALO * lanes);
-    for step in 0..HALO {
-        walk.step(&lead[step * lanes..][..lanes]);
-    }
-    for (input, output) in input.chunks_exact(lanes).zip(output.chunks_exact_mut(lanes)) {
-        simd.store_narrowed(walk.step(input), output);
-    }
-}
-
-/// In place: a window's mean replaces its last row.
-#[inline(always)]
-fn filter_down<S: Doubles>(simd: S, taps: Taps, tile: &mut [f32], stride: usize) {
-    let lanes = S::LANES;
-    let (lead, rest) = tile.split_at_mut(HALO * stride);
-    for column in (0..stride).step_by(lanes) {
-        let mut walk = Walk::new(simd, taps);
-        for step in 0..HALO {
-            walk.step(&lead[step * stride + column..][..lanes]);
-        }
-        for row in rest.chunks_exact_mut(stride) {
-            let values = &mut row[column..][..lanes];
-            simd.store_narrowed(walk.step(values), values);
-        }
     }
 }

@@ -6,7 +6,8 @@ use fearless_simd::prelude::*;
 use twinproof::{Plane, Sample};
 
 use super::blur::{Difference, HALF, horizontal};
-use super::window::{Aligned, BLOCK, MARGIN, Window, margins, unpadded};
+use super::window::{BLOCK, MARGIN, Window, margins, unpadded};
+use crate::cpu::aligned::Aligned;
 use crate::cpu::level::{Isa, vectorized};
 use crate::cpu::prefetch::prefetch;
 

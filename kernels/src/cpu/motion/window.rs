@@ -3,7 +3,7 @@
 //! A side is padded by two samples at each end, mirrored about the last sample: `2 1 | 0 1 2`.
 //! Output `i` reads the padded places `i..i + 5`.
 
-use std::ops::{Deref, DerefMut};
+use crate::cpu::aligned::Aligned;
 
 pub const TAPS: usize = 5;
 pub const MARGIN: usize = TAPS / 2;
@@ -11,8 +11,6 @@ pub const MARGIN: usize = TAPS / 2;
 /// Working rows hold whole blocks of this many columns, which any vector's length divides. So
 /// loops need no tail. The columns past the width hold leftovers, which no sum takes.
 pub const BLOCK: usize = 32;
-
-const CACHE_LINE: usize = 64;
 
 /// The index that a padded place repeats, in a side of at least 3.
 #[inline(always)]
@@ -26,38 +24,6 @@ pub fn unpadded(place: usize, length: usize) -> usize {
 pub fn margins(length: usize) -> [(usize, usize); 2 * MARGIN] {
     let mirrored = |place| (place, MARGIN + unpadded(place, length));
     [mirrored(0), mirrored(1), mirrored(length + MARGIN), mirrored(length + MARGIN + 1)]
-}
-
-/// A buffer of zeros that starts on a cache line.
-pub struct Aligned<T> {
-    storage: Vec<T>,
-    start: usize,
-}
-
-impl<T: Copy + Default> Aligned<T> {
-    pub fn new(length: usize) -> Self {
-        let line = CACHE_LINE / size_of::<T>();
-        let mut storage = vec![T::default(); length + line];
-        let start = storage.as_ptr().align_offset(CACHE_LINE).min(line);
-        storage.truncate(start + length);
-        Self { storage, start }
-    }
-}
-
-impl<T> Deref for Aligned<T> {
-    type Target = [T];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        &self.storage[self.start..]
-    }
-}
-
-impl<T> DerefMut for Aligned<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.start..]
-    }
 }
 
 /// The last five padded rows.
