@@ -49,21 +49,23 @@ impl Information {
 
         // Every term is under 2¹⁶ and a row has under 2¹⁵ of them, so no total overflows.
         let zero = S::i32s::splat(simd, 0);
-        let [mut flat_low, mut flat_high, mut textured] = [zero; 3];
+        let [mut flat_low, mut flat_high, mut flat_count] = [zero; 3];
         let mut stored = 0;
-        for at in (0..padded).step_by(lanes) {
+        for at in (0..padded / lanes).map(|vector| vector * lanes) {
             let variances =
                 [&row.0[0][at..][..lanes], &row.0[1][at..][..lanes], &row.0[2][at..][..lanes]];
             let sigma1_sq = S::i32s::from_slice(simd, variances[0]);
             let sigma2_sq = S::i32s::from_slice(simd, variances[1]);
             let is_textured = sigma1_sq.simd_gt(NOISE_Q16 - 1);
-            let flat_variance = is_textured.select(zero, sigma2_sq.max(zero));
-            flat_low += flat_variance & 0xffff;
-            flat_high += flat_variance >> 16;
-            if !is_textured.any_true() {
-                continue;
+            if !is_textured.all_true() {
+                let flat_variance = is_textured.select(zero, sigma2_sq.max(zero));
+                flat_low += flat_variance & 0xffff;
+                flat_high += flat_variance >> 16;
+                flat_count -= (!is_textured).to_vector();
+                if !is_textured.any_true() {
+                    continue;
+                }
             }
-            textured -= is_textured.to_vector();
 
             // A pixel that is passed over gets logarithms that cancel. A variance is at most about
             // 2³⁰, so it stays positive with the noise added.
@@ -92,7 +94,7 @@ impl Information {
             den_log_q11: den - whole as i64 * i64::from(self.logarithms.look_up(NOISE_KEY)),
             flat_variance_q16: (i64::from(flat_high.reduce_sum()) << 16)
                 + i64::from(flat_low.reduce_sum()),
-            flat_count: width as i64 - i64::from(textured.reduce_sum()),
+            flat_count: i64::from(flat_count.reduce_sum()) - (padded - width) as i64,
         }
     }
 

@@ -36,7 +36,7 @@ const ROUNDING_Q11: f32 = 0.5 + 1.0 / 1024.0;
 
 pub struct Logarithms {
     table_q11: Vec<u16>,
-    /// A sum within this many units of Q23 from a step is looked up.
+    /// A sum within this many units of Q23 from a step is looked up. It is a power of two.
     doubt: u32,
 }
 
@@ -46,10 +46,10 @@ impl Logarithms {
     }
 
     fn of_table(isa: Isa, table_q11: Vec<u16>) -> Self {
-        let mut logarithms = Self { table_q11, doubt: 0 };
+        let mut logarithms = Self { table_q11, doubt: 1 };
         // From half a step on, every key is looked up.
         while !vectorized!(isa, simd => logarithms.gives_every_entry(simd)) {
-            logarithms.doubt += 1 + logarithms.doubt / 2;
+            logarithms.doubt *= 2;
         }
         logarithms
     }
@@ -99,6 +99,7 @@ impl Logarithms {
     #[inline(always)]
     pub fn total<S: Simd>(&self, simd: S, keys: &[u32]) -> u32 {
         let lanes = S::u32s::LEN;
+        let clear_of_doubt = STEP - 2 * self.doubt;
         let (mut total, mut correction) = (S::u32s::splat(simd, 0), 0_u32);
         for keys in keys.chunks_exact(GROUP * lanes) {
             let mut group = [total; GROUP];
@@ -106,18 +107,17 @@ impl Logarithms {
                 *vector = S::u32s::from_slice(simd, keys);
             }
             let sums = self.sums_q23(simd, group);
-            let mut nearest = sums[0] & (STEP - 1);
+            let mut is_sure = S::mask32s::splat(simd, true);
             for sum in sums {
                 total += sum >> SHIFT;
-                nearest = nearest.min(sum & (STEP - 1));
+                is_sure &= (sum & clear_of_doubt).simd_ne(0);
             }
-            if !nearest.simd_lt(2 * self.doubt).any_true() {
+            if is_sure.all_true() {
                 continue;
             }
             let (mut doubtful, mut stored) = (0, [0; WIDEST_GROUP]);
             for (vector, &sum) in sums.iter().enumerate() {
-                doubtful |=
-                    (sum & (STEP - 1)).simd_lt(2 * self.doubt).to_bitmask() << (vector * lanes);
+                doubtful |= (sum & clear_of_doubt).simd_eq(0).to_bitmask() << (vector * lanes);
                 sum.store_slice(&mut stored[vector * lanes..][..lanes]);
             }
             while doubtful != 0 {

@@ -22,8 +22,8 @@ use crate::host::vif::{Closing, SCALES, Sums};
 use information::Information;
 use strip::{Pass, Pictures, Scratch, Strip};
 
-/// Multiples of [`taps::ROWS`], and tall beside each scale's window.
-const STRIP_ROWS: [usize; SCALES] = [72, 48, 24, 24];
+/// A strip takes its window's rows twice, so it should be tall beside each scale's window.
+const LEAST_STRIP_ROWS: [usize; SCALES] = [68, 36, 20, 20];
 
 struct Vif {
     cpu: Cpu,
@@ -63,7 +63,8 @@ impl Vif {
         let trace = trace.filter(|_| information.is_some());
         let mut variances = vec![[0; 3]; if trace.is_some() { width * height } else { 0 }];
 
-        let strip_rows = STRIP_ROWS[scale];
+        let share = height.div_ceil(4 * self.cpu.workers.count());
+        let strip_rows = share.max(LEAST_STRIP_ROWS[scale]).next_multiple_of(taps::ROWS);
         let mut halved = coarser.first_mut().into_iter().flat_map(|both| {
             let [a, b] = both.each_mut().map(|all| all.chunks_mut(strip_rows / 2 * (width / 2)));
             a.zip(b).map(<[_; 2]>::from)

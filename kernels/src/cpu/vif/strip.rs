@@ -11,6 +11,7 @@ use super::rows::mirror;
 use super::taps::{ROWS, radius};
 use super::tile::{TILE_WIDTH, Tile, Variances, position};
 use crate::cpu::level::{Isa, vectorized};
+use crate::cpu::prefetch::prefetch_all;
 use crate::cpu::workers::strips;
 use crate::host::vif::Sums;
 
@@ -132,6 +133,7 @@ impl Pass<'_> {
             let rows = halved.chunks_exact_mut(width / 2).skip(first / 2);
             for (pair, row) in rows.take(ROWS / 2).enumerate() {
                 let out = &mut row[columns.start / 2..columns.end / 2];
+                prefetch_all(out, ROWS / 2 * (width / 2)..ROWS / 2 * (width / 2) + out.len());
                 tile.decimate::<_, SCALE>(simd, pair, picture, out);
             }
         });

@@ -7,10 +7,11 @@
 use fearless_simd::prelude::*;
 
 use super::products::{gather, multiply, spread};
-use crate::cpu::adm::rows::MARGIN;
+use crate::cpu::adm::rows::{load, offsets, store};
 use crate::host::adm::COS_SQUARED_1_DEGREE;
 
 /// The angle test as defined: three exact products, rounded to binary32 and compared in binary64.
+#[cold]
 pub fn is_aligned(o: [i32; 2], t: [i32; 2]) -> bool {
     let dot = |a: [i32; 2], b: [i32; 2]| {
         let [h, v] = [0, 1].map(|band| i64::from(a[band]) * i64::from(b[band]));
@@ -20,35 +21,30 @@ pub fn is_aligned(o: [i32; 2], t: [i32; 2]) -> bool {
     along >= 0.0 && along * along >= f64::from(COS_SQUARED_1_DEGREE) * dot(o, o) * dot(t, t)
 }
 
-/// [`is_aligned`] in each lane, by a binary32 test wherever that provably agrees with it.
+/// [`is_aligned`] as a row of lane masks, by a binary32 test wherever that provably agrees with it.
 ///
 /// With ε = 2⁻²⁴ and P = |o|²|t|² < 2¹²⁶, a dot product here is off by at most 4ε · |a||b|, and the
 /// definition's by ε · |a||b|. The left sides then differ by 11ε · P and the right sides by
 /// 12ε · P, to first order. So a gap of 32ε · P has the definition's sign. If P is 0, both pass.
 #[inline(always)]
-pub fn compare_angles<S: Simd>(simd: S, o: [S::i32s; 2], t: [S::i32s; 2]) -> S::mask32s {
+pub fn compare_angles<S: Simd>(simd: S, o: [&[i32]; 2], t: [&[i32]; 2], aligned: &mut [i32]) {
     const DOUBT: f32 = 1.0 / (1 << 19) as f32;
-    let (oh, ov): (S::f32s, S::f32s) = (o[0].to_float(), o[1].to_float());
-    let (th, tv): (S::f32s, S::f32s) = (t[0].to_float(), t[1].to_float());
-    let along = oh * th + ov * tv;
-    let lengths = (oh * oh + ov * ov) * (th * th + tv * tv);
-    let gap = along * along.abs() - lengths * COS_SQUARED_1_DEGREE;
-    if !gap.abs().simd_lt(lengths * DOUBT).any_true() {
-        return gap.simd_ge(0.0);
-    }
-    let mut aligned = [0; MARGIN];
-    each_is_aligned(
-        [o[0].as_slice(), o[1].as_slice(), t[0].as_slice(), t[1].as_slice()],
-        &mut aligned,
-    );
-    S::mask32s::from_vector(S::i32s::from_slice(simd, &aligned[..S::i32s::LEN]))
-}
+    for x in offsets(simd, aligned.len()) {
+        let oh: S::f32s = load::<S, S::i32s>(simd, o[0], x).to_float();
+        let ov: S::f32s = load::<S, S::i32s>(simd, o[1], x).to_float();
+        let th: S::f32s = load::<S, S::i32s>(simd, t[0], x).to_float();
+        let tv: S::f32s = load::<S, S::i32s>(simd, t[1], x).to_float();
+        let along = oh * th + ov * tv;
+        let lengths = (oh * oh + ov * ov) * (th * th + tv * tv);
+        let gap = along * along.abs() - lengths * COS_SQUARED_1_DEGREE;
+        store(aligned, x, gap.simd_ge(0.0).to_vector());
 
-#[cold]
-#[inline(never)]
-fn each_is_aligned([oh, ov, th, tv]: [&[i32]; 4], aligned: &mut [i32]) {
-    for (lane, aligned) in aligned.iter_mut().enumerate().take(oh.len()) {
-        *aligned = -i32::from(is_aligned([oh[lane], ov[lane]], [th[lane], tv[lane]]));
+        let mut doubtful = gap.abs().simd_lt(lengths * DOUBT).to_bitmask();
+        while doubtful != 0 {
+            let x = x + doubtful.trailing_zeros() as usize;
+            aligned[x] = -i32::from(is_aligned([o[0][x], o[1][x]], [t[0][x], t[1][x]]));
+            doubtful &= doubtful - 1;
+        }
     }
 }
 

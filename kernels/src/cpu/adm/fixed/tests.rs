@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::decouple::{self, GainLimit, SMALL};
 use crate::cpu::Level;
+use crate::cpu::adm::rows::MARGIN;
 use crate::cpu::level::{Isa, vectorized};
 
 const LARGEST_COEFFICIENT: i32 = 2_104_000_000;
@@ -90,17 +91,15 @@ fn the_angle_test_is_right_where_binary32_is_in_doubt() {
             columns.push([point(index as f64), point(index as f64 + apart)].concat());
         }
     }
+    columns.truncate(columns.len() / MARGIN * MARGIN);
+    let [oh, ov, th, tv] =
+        [0, 1, 2, 3].map(|row| columns.iter().map(|c| c[row]).collect::<Vec<_>>());
     for isa in levels() {
-        for c in &columns {
-            let (o, t) = ([c[0], c[1]], [c[2], c[3]]);
-            let found = vectorized!(isa, simd => are_aligned(simd, o, t));
-            assert_eq!(found, decouple::is_aligned(o, t), "{c:?}, {isa:?}");
+        let mut aligned = vec![0; columns.len()];
+        vectorized!(isa, simd => decouple::compare_angles(simd, [&oh, &ov], [&th, &tv], &mut aligned));
+        for (c, aligned) in columns.iter().zip(aligned) {
+            let expected = decouple::is_aligned([c[0], c[1]], [c[2], c[3]]);
+            assert_eq!(aligned, -i32::from(expected), "{c:?}, {isa:?}");
         }
     }
-}
-
-#[inline(always)]
-fn are_aligned<S: Simd>(simd: S, o: [i32; 2], t: [i32; 2]) -> bool {
-    let splat = |value| S::i32s::splat(simd, value);
-    decouple::compare_angles(simd, o.map(splat), t.map(splat)).all_true()
 }

@@ -69,21 +69,23 @@ impl Weights for Coarser {
     }
 }
 
-/// Writes the restored and the additive signal.
+/// Writes the restored signal. The additive one is never stored, so its first row holds the angles.
 #[inline(always)]
 pub fn split<S: Simd>(simd: S, limit: GainLimit, signals: &mut Rows<i32>, columns: &Range<usize>) {
     let cells = covering_cells(simd, columns);
-    let rows = signals.parts_mut::<SIGNAL_ROWS>(&cells);
-    for x in offsets(simd, cells.len()) {
-        let o = [load(simd, rows[REFERENCE], x), load(simd, rows[REFERENCE + 1], x)];
-        let t = [load(simd, rows[DISTORTED], x), load(simd, rows[DISTORTED + 1], x)];
-        store(rows[ADDITIVE], x, compare_angles(simd, o, t).to_vector());
-    }
+    let mut rows = signals.parts_mut::<SIGNAL_ROWS>(&cells);
+    let aligned = std::mem::take(&mut rows[ADDITIVE]);
+    compare_angles(
+        simd,
+        [rows[REFERENCE], rows[REFERENCE + 1]],
+        [rows[DISTORTED], rows[DISTORTED + 1]],
+        aligned,
+    );
     for x in offsets(simd, cells.len()) {
         let o = each_band!(b => load(simd, rows[REFERENCE + b], x));
         let t = each_band!(b => load(simd, rows[DISTORTED + b], x));
-        let aligned = S::mask32s::from_vector(load(simd, rows[ADDITIVE], x));
-        let restored = restore(simd, [o, t], aligned, limit);
+        let restored =
+            restore(simd, [o, t], S::mask32s::from_vector(load(simd, aligned, x)), limit);
         each_band!(b => store(rows[RESTORED + b], x, restored[b]));
     }
 }
