@@ -9,7 +9,7 @@ use crate::cpu::aligned::Aligned;
 use crate::cpu::doubles::Doubles;
 use crate::cpu::float_ssim::picture::{Picture, Reduced};
 use crate::cpu::float_ssim::tap::Tap;
-use crate::cpu::level::vectorized;
+use crate::cpu::level::{Isa, vectorized};
 use crate::host::float_ms_ssim::{LOW_PASS, low_pass_taps};
 use crate::host::float_ssim::reflect;
 
@@ -61,16 +61,15 @@ impl Halver {
         (halved.width, halved.height) = (pair[0].width.div_ceil(2), pair[0].height.div_ceil(2));
         let (isa, taps, jobs) = (self.cpu.isa, &self.taps, halved.jobs(pair, STRIP_ROWS));
         self.cpu.workers.run(&mut self.scratch, jobs, |scratch, (source, first_row, output)| {
-            vectorized!(isa, doubles: simd => scratch.strip(simd, taps, source, first_row, output));
+            scratch.strip(isa, taps, source, first_row, output);
         });
     }
 }
 
 impl Scratch {
-    #[inline(always)]
-    fn strip<S: Doubles>(
+    fn strip(
         &mut self,
-        simd: S,
+        isa: Isa,
         taps: &Taps,
         source: Picture,
         first_row: usize,
@@ -80,7 +79,7 @@ impl Scratch {
         let (rows, padded) = (output.len() / width, width.next_multiple_of(PADDING));
         for line in 0..2 * (rows - 1) + LOW_PASS {
             let y = reflect((2 * first_row + line) as isize - RADIUS as isize, source.height);
-            self.load_phases(source, y, padded);
+            vectorized!(isa, _ => self.load_phases(source, y, padded));
             // The strip's output row that has this line under the filter's row `tap_row`.
             let row_at = |tap_row| line.checked_sub(tap_row).map(|d| d / 2).filter(|&r| r < rows);
             for tap_row in (line % 2..=RADIUS).step_by(2) {
@@ -90,20 +89,20 @@ impl Scratch {
                 match slots {
                     [Some(a), Some(b)] if a != b => {
                         let [a, b] = self.sums.get_disjoint_mut([a, b]).expect("distinct slots");
-                        add_line(simd, taps, phases, [&mut a[..padded], &mut b[..padded]]);
+                        vectorized!(isa, doubles: simd => add_line(simd, taps, phases, [&mut a[..padded], &mut b[..padded]]));
                     }
                     [Some(slot), _] | [_, Some(slot)] => {
-                        add_line(simd, taps, phases, [&mut self.sums[slot][..padded]]);
+                        vectorized!(isa, doubles: simd => add_line(simd, taps, phases, [&mut self.sums[slot][..padded]]));
                     }
                     [None, None] => {}
                 }
             }
             if let Some(row) = row_at(LOW_PASS - 1).filter(|_| line % 2 == 0) {
                 let sums = &mut self.sums[row % OPEN_ROWS][..padded];
-                for (value, &sum) in output[row * width..][..width].iter_mut().zip(&*sums) {
-                    *value = sum as f32;
-                }
-                sums.fill(0.0);
+                vectorized!(isa, _ => for (value, sum) in output[row * width..][..width].iter_mut().zip(&mut *sums) {
+                    *value = std::mem::take(sum) as f32;
+                });
+                sums[width..].fill(0.0);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 pub(super) mod picture;
 mod shrink;
+mod sums;
 pub(super) mod tap;
 mod walk;
 pub(super) mod window;

@@ -11,6 +11,7 @@ use std::ops::Range;
 use twinproof::trace::Trace;
 
 use super::picture::Picture;
+use super::sums::{MAX_LANES, add_segments};
 use super::tap::Tap;
 use super::walk::{Factor, HALO, Taps, filter_across, filter_down};
 use crate::cpu::Cpu;
@@ -21,10 +22,9 @@ use crate::cpu::workers::strips;
 use crate::host::float_ssim::{Sums, TERM_NAMES, window_taps, window_terms};
 
 /// The most rows of windows in a strip.
-const STRIP_ROWS: usize = 64;
+const STRIP_ROWS: usize = 96;
 /// The most windows in a segment.
 const SEGMENT: usize = 64;
-const MAX_LANES: usize = 8;
 
 pub(in crate::cpu) struct Windows {
     cpu: Cpu,
@@ -124,7 +124,7 @@ impl Windows {
                 let mut running = sums;
                 match with_product {
                     true => scratch.visit(rows, tiling, |l, c, s| running.add(l, c, s)),
-                    false => scratch.visit(rows, tiling, |l, c, s| running.add_terms(l, c, s)),
+                    false => vectorized!(isa, doubles: simd => scratch.add_terms(simd, rows, tiling, &mut running)),
                 }
                 sums = running;
                 if let Some([luminance, contrast, structure]) = &mut planes {
@@ -196,6 +196,21 @@ impl Scratch {
             interleave::<S>(&self.row, segment, &mut input[..steps * lanes]);
         }
         multiply(&a[..steps * lanes], b, aa, bb, ab);
+    }
+
+    #[inline(always)]
+    fn add_terms<S: Doubles>(&self, simd: S, rows: usize, tiling: Tiling, sums: &mut Sums) {
+        let stride = tiling.tile_width();
+        for index in 0..rows * tiling.tiles {
+            let span = index * stride..(index + 1) * stride;
+            let terms = (
+                &self.luminance[span.clone()],
+                &self.contrast[span.clone()],
+                &self.structure[span],
+            );
+            let count = tiling.windows.saturating_sub(index % tiling.tiles * stride).min(stride);
+            add_segments(simd, sums, terms, count);
+        }
     }
 
     /// Passes the strip's terms to `take`, in raster order.
