@@ -38,9 +38,7 @@ pub fn vertical<F: Filter, T: Copy + Default>(
     phases: &mut Rows<F::Value>,
 ) {
     let width = rows[0].len();
-    let inputs = support(columns, width);
-    let pairs = inputs.start / 2..inputs.end.div_ceil(2);
-    vectorized!(isa, simd => filter_columns(simd, filter, rows, convert, &pairs, phases));
+    vectorized!(isa, simd => filter_columns(simd, filter, rows, convert, columns, phases));
 
     let place = |x: isize| (x.rem_euclid(2) as usize, MARGIN.wrapping_add_signed(x.div_euclid(2)));
     for outside in [-1, width as isize, width as isize + 1] {
@@ -57,14 +55,42 @@ fn filter_columns<S: Simd, F: Filter, T: Copy + Default>(
     filter: F,
     rows: [&[T]; 4],
     convert: impl Fn(T) -> F::Value + Copy,
-    pairs: &Range<usize>,
+    columns: &Range<usize>,
     phases: &mut Rows<F::Value>,
 ) {
-    let (lanes, width) = (F::Vector::<S>::LEN, rows[0].len());
-    let [a, b, c, d] = [rows[0], &rows[1][..width], &rows[2][..width], &rows[3][..width]];
+    let lanes = F::Vector::<S>::LEN;
     let [low_even, low_odd, high_even, high_odd] = phases.several_mut(0);
+    for_each_block(
+        simd,
+        rows,
+        columns,
+        #[inline(always)]
+        |cell, block| {
+            let left = filter.apply(simd, converted(simd, block, 0, convert));
+            let right = filter.apply(simd, converted(simd, block, lanes, convert));
+            let (low, high) = (left[0].deinterleave(right[0]), left[1].deinterleave(right[1]));
+            store(low_even, cell, low.0);
+            store(low_odd, cell, low.1);
+            store(high_even, cell, high.0);
+            store(high_odd, cell, high.1);
+        },
+    );
+}
+
+/// Visits two vectors of 32-bit lanes from each of four whole rows at a time, as far as the output
+/// `columns` need. `visit` also gets the cell of the first pair of columns.
+#[inline(always)]
+pub fn for_each_block<S: Simd, T: Copy + Default>(
+    simd: S,
+    rows: [&[T]; 4],
+    columns: &Range<usize>,
+    mut visit: impl FnMut(usize, [&[T]; 4]),
+) {
+    let (lanes, width) = (S::i32s::LEN, rows[0].len());
+    let [a, b, c, d] = [rows[0], &rows[1][..width], &rows[2][..width], &rows[3][..width]];
+    let inputs = support(columns, width);
     let mut padded = [[T::default(); 2 * MARGIN]; 4];
-    for cell in vectors(simd, pairs) {
+    for cell in vectors(simd, &(inputs.start / 2..inputs.end.div_ceil(2))) {
         let x = 2 * (cell - MARGIN);
         let end = x + 2 * lanes;
         prefetch_next_rows(rows, x);
@@ -78,19 +104,13 @@ fn filter_columns<S: Simd, F: Filter, T: Copy + Default>(
             let [a, b, c, d] = &padded;
             [&a[..2 * lanes], &b[..2 * lanes], &c[..2 * lanes], &d[..2 * lanes]]
         };
-        let left = filter.apply(simd, converted(simd, block, 0, convert));
-        let right = filter.apply(simd, converted(simd, block, lanes, convert));
-        let (low, high) = (left[0].deinterleave(right[0]), left[1].deinterleave(right[1]));
-        store(low_even, cell, low.0);
-        store(low_odd, cell, low.1);
-        store(high_even, cell, high.0);
-        store(high_odd, cell, high.1);
+        visit(cell, block);
     }
 }
 
 /// Asks for column `x` of the two rows that the next output row adds to these.
 #[inline(always)]
-pub fn prefetch_next_rows<T>([.., third, last]: [&[T]; 4], x: usize) {
+fn prefetch_next_rows<T>([.., third, last]: [&[T]; 4], x: usize) {
     let stride = last.as_ptr().addr().wrapping_sub(third.as_ptr().addr()) / size_of::<T>();
     prefetch(last.as_ptr(), stride.wrapping_add(x));
     prefetch(last.as_ptr(), stride.wrapping_mul(2).wrapping_add(x));
@@ -98,7 +118,7 @@ pub fn prefetch_next_rows<T>([.., third, last]: [&[T]; 4], x: usize) {
 
 /// A frame's rows have no margin, so their last, partial vector is copied.
 #[cold]
-pub fn pad<T: Copy>(rows: [&[T]; 4], from: usize, padded: &mut [[T; 2 * MARGIN]; 4]) {
+fn pad<T: Copy>(rows: [&[T]; 4], from: usize, padded: &mut [[T; 2 * MARGIN]; 4]) {
     for (row, padded) in rows.iter().zip(padded) {
         padded[..row.len() - from].copy_from_slice(&row[from..]);
     }

@@ -57,12 +57,11 @@ use weights::{Coarser, Finest, split, weigh};
 pub struct FixedPoint {
     isa: Isa,
     plan: ScalePlan,
-    depth: u32,
 }
 
 impl FixedPoint {
     pub fn new(isa: Isa, spec: &Spec, format: Format, scale: usize) -> Self {
-        Self { isa, plan: ScalePlan::new(spec, format, scale), depth: format.depth() }
+        Self { isa, plan: ScalePlan::new(spec, format, scale) }
     }
 }
 
@@ -76,7 +75,9 @@ impl Stages for FixedPoint {
         columns: &Range<usize>,
         phases: &mut Rows<i32>,
     ) {
-        vectorized!(self.isa, simd => samples::vertical(simd, rows, self.depth, columns, phases));
+        // Scale 0's first shift drops the samples' own bits.
+        let depth = self.plan.wavelet_shifts[0];
+        vectorized!(self.isa, simd => samples::vertical(simd, rows, depth, columns, phases));
     }
 
     fn filter_approximation(

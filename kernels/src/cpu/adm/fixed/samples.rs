@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 use twinproof::Sample;
 
 use super::filters::both_bands;
-use crate::cpu::adm::rows::{MARGIN, Rows, covering_cells, load, offsets, store, vectors};
-use crate::cpu::adm::wavelet::{pad, prefetch_next_rows, support};
+use crate::cpu::adm::rows::{MARGIN, Rows, covering_cells, load, offsets, store};
+use crate::cpu::adm::wavelet::for_each_block;
 use crate::cpu::dots::{high_halves, low_halves};
 use crate::host::adm::mirror;
 
@@ -30,28 +30,23 @@ pub fn vertical<S: Simd, T: Sample>(
     columns: &Range<usize>,
     phases: &mut Rows<i32>,
 ) {
-    let (lanes, width) = (S::i16s::LEN, rows[0].len());
+    let width = rows[0].len();
     let shift = if size_of::<T>() == 1 { 8 } else { 16 - depth };
-    let [a, b, c, d] = [rows[0], &rows[1][..width], &rows[2][..width], &rows[3][..width]];
-    let inputs = support(columns, width);
     let [low, high] = phases.several_mut(0).map(cast_slice_mut::<i32, i16>);
-    let mut padded = [[T::default(); 2 * MARGIN]; 4];
-    for cell in vectors(simd, &(inputs.start / 2..inputs.end.div_ceil(2))) {
-        let x = 2 * (cell - MARGIN);
-        prefetch_next_rows(rows, x);
-        let block = if x + lanes <= width {
-            [&a[x..x + lanes], &b[x..x + lanes], &c[x..x + lanes], &d[x..x + lanes]]
-        } else {
-            pad(rows, x, &mut padded);
-            [&padded[0][..lanes], &padded[1][..lanes], &padded[2][..lanes], &padded[3][..lanes]]
-        };
-        let (a, b) = (centred(simd, block[0], shift), centred(simd, block[1], shift));
-        let (c, d) = (centred(simd, block[2], shift), centred(simd, block[3], shift));
-        let even = both_bands(simd, HALF, [low_halves::<S>(a, b), low_halves::<S>(c, d)]);
-        let odd = both_bands(simd, HALF, [high_halves::<S>(a, b), high_halves::<S>(c, d)]);
-        store(low, 2 * cell, high_halves::<S>(even[0], odd[0]));
-        store(high, 2 * cell, high_halves::<S>(even[1], odd[1]));
-    }
+    for_each_block(
+        simd,
+        rows,
+        columns,
+        #[inline(always)]
+        |cell, block| {
+            let (a, b) = (centred(simd, block[0], shift), centred(simd, block[1], shift));
+            let (c, d) = (centred(simd, block[2], shift), centred(simd, block[3], shift));
+            let even = both_bands(simd, HALF, [low_halves::<S>(a, b), low_halves::<S>(c, d)]);
+            let odd = both_bands(simd, HALF, [high_halves::<S>(a, b), high_halves::<S>(c, d)]);
+            store(low, 2 * cell, high_halves::<S>(even[0], odd[0]));
+            store(high, 2 * cell, high_halves::<S>(even[1], odd[1]));
+        },
+    );
     for band in [low, high] {
         for outside in [-1, width as isize, width as isize + 1] {
             band[(2 * MARGIN).wrapping_add_signed(outside)] =
