@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase};
 
+use crate::cpu::aligned::Aligned;
+
 /// The lanes of the widest vector of 32-bit values.
 pub const MARGIN: usize = 16;
 
@@ -54,8 +56,7 @@ pub fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element], cell: usize, vecto
 
 /// Zeroed rows of 32-bit values, each aligned to the widest vector.
 pub struct Rows<T> {
-    storage: Vec<T>,
-    origin: usize,
+    storage: Aligned<T>,
     stride: usize,
 }
 
@@ -63,9 +64,7 @@ impl<T: Copy + Default> Rows<T> {
     pub fn new(width: usize, count: usize) -> Self {
         // An odd number of cache lines keeps the rows out of each other's cache sets.
         let stride = width.next_multiple_of(2 * MARGIN) + 3 * MARGIN;
-        let storage = vec![T::default(); stride * count + MARGIN];
-        let origin = storage.as_ptr().align_offset(MARGIN * size_of::<T>()) % MARGIN;
-        Self { storage, origin, stride }
+        Self { storage: Aligned::new(stride * count), stride }
     }
 
     pub fn stride(&self) -> usize {
@@ -74,7 +73,7 @@ impl<T: Copy + Default> Rows<T> {
 
     #[inline(always)]
     pub fn row(&self, index: usize) -> &[T] {
-        &self.storage[self.origin + index * self.stride..][..self.stride]
+        &self.storage[index * self.stride..][..self.stride]
     }
 
     #[inline(always)]
@@ -86,7 +85,7 @@ impl<T: Copy + Default> Rows<T> {
     /// Consecutive rows, back to back.
     #[inline(always)]
     pub fn run_mut(&mut self, rows: Range<usize>) -> &mut [T] {
-        &mut self.storage[self.origin..][rows.start * self.stride..rows.end * self.stride]
+        &mut self.storage[rows.start * self.stride..rows.end * self.stride]
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::Rows;
+use crate::cpu::aligned::Aligned;
 use crate::cpu::level::{Isa, vectorized};
 use crate::host::gaussian::mirror;
 
@@ -20,9 +21,7 @@ const LINE: usize = 16;
 const BATCH: usize = 8;
 
 pub struct Tile {
-    storage: Vec<f32>,
-    /// Where the first cache line of `storage` starts.
-    origin: usize,
+    storage: Aligned<f32>,
     shape: Shape,
 }
 
@@ -50,9 +49,7 @@ impl Tile {
     pub fn new(width: usize, height: usize, margin: usize) -> Self {
         let shape = Shape::new(width, height, margin);
         // A pass runs up to a batch past its end. No result depends on what it meets there.
-        let storage = vec![0.0; LINE + shape.len() + BATCH * LINE];
-        let origin = storage.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE);
-        Self { storage, origin, shape }
+        Self { storage: Aligned::new(shape.len() + BATCH * LINE), shape }
     }
 
     /// Reads a rectangle of `source`, whose sides must exceed the margin.
@@ -143,12 +140,12 @@ impl Tile {
 
     #[inline(always)]
     fn values(&self) -> &[f32] {
-        &self.storage[self.origin..]
+        &self.storage
     }
 
     #[inline(always)]
     fn values_mut(&mut self) -> &mut [f32] {
-        &mut self.storage[self.origin..]
+        &mut self.storage
     }
 }
 

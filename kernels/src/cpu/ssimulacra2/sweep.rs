@@ -11,6 +11,7 @@ use super::blur::{Filter, LAG, MOMENTS, Moments, TILE, transpose};
 use super::maps::{self, RunningSums};
 use super::planes::{Planes, tiles};
 use crate::cpu::level::{Isa, vectorized};
+use crate::cpu::prefetch::prefetch;
 use crate::host::greater;
 use crate::host::ssimulacra2::gaussian::Gaussian;
 use crate::host::ssimulacra2::{MOMENT_NAMES, Sums};
@@ -101,7 +102,7 @@ impl Sweep {
         for (column, down) in self.down[..tiles(planes.width)].iter_mut().enumerate() {
             let x = TILE + column * TILE;
             for line in &lines[column % 2] {
-                prefetch(simd, line.as_ptr().wrapping_add(x + PREFETCH_PIXELS));
+                prefetch(line.as_ptr(), x + PREFETCH_PIXELS);
             }
             let reference = load_columns(simd, &lines[0][LAG..], x);
             let distorted = load_columns(simd, &lines[1][LAG..], x);
@@ -122,24 +123,6 @@ impl Sweep {
             }
         }
     }
-}
-
-/// A hint, which reads nothing: `address` may be anywhere.
-#[inline(always)]
-fn prefetch<S: Simd>(simd: S, address: *const f32) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = simd.level().as_sse2() {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn hint(sse2: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T0>(address);
-            }
-        );
-        hint(sse2, address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (simd, address);
 }
 
 #[inline(always)]
