@@ -77,8 +77,13 @@ fn the_restored_part_matches_plain_arithmetic() {
 
 #[inline(always)]
 fn restored<S: Simd>(simd: S, [o, t]: [i32; 2], is_aligned: bool, limit: GainLimit) -> i32 {
-    let pair = [[S::i32s::splat(simd, o); 3], [S::i32s::splat(simd, t); 3]];
-    decouple::restore(simd, pair, S::mask32s::splat(simd, is_aligned), limit)[0][0]
+    let aligned = S::mask32s::splat(simd, is_aligned);
+    let mut pair = [[S::i32s::splat(simd, o); 3], [S::i32s::splat(simd, t); 3]];
+    let alone = decouple::restore(simd, pair, aligned, limit)[0][0];
+    // A large coefficient in any band takes the small ones through the general path too.
+    pair[0][2] = S::i32s::splat(simd, LARGEST_COEFFICIENT);
+    assert_eq!(decouple::restore(simd, pair, aligned, limit)[0][0], alone, "o {o}, t {t}");
+    alone
 }
 
 #[test]
